@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from pages.ui.compiling import tell_of_compiling
-from pages.ui.dataset import open_on
-from pages.ui.memory import drop_left_uploads, note_visitor
-from pages.ui.server import lifespan
-from pages.ui.style import apply_style
-from pages.ui.turns import taking_a_turn
-from pages.ui.work import trim_answers
+from em_explorer.server.compiling import tell_of_compiling
+from em_explorer.server.lifespan import lifespan
+from em_explorer.server.memory import drop_left_uploads, note_visitor
+from em_explorer.server.scheduling import drawing_a_page
+from em_explorer.widgets.style import apply_style
+from em_explorer.workspace.dataset import open_on
+from em_explorer.workspace.work import trim_answers
 
 # Under each heading: (file in pages/, title, address). Pages under the empty heading stand in the bar itself.
 PAGES = {
@@ -30,7 +30,7 @@ PAGES = {
 OPEN_WHILE_COMPILING = ("data", "glossary")
 
 
-@taking_a_turn()
+@drawing_a_page()
 def main() -> None:
     note_visitor()
     st.set_page_config(page_title="EM Explorer", layout="wide")

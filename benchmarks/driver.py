@@ -108,7 +108,7 @@ def upload(page: Page, path: Path) -> None:
 
 
 class Player:
-    """The player with this key, as `pages.ui.player.play` puts it on a page."""
+    """The player with this key, as `em_explorer.pictures.play` puts it on a page."""
 
     def __init__(self, page: Page, key: str = "fit") -> None:
         self.page = page

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from pages.ui.choose_k.checks import ratio_test, stability_table
-from pages.ui.choose_k.criteria import cells_table, criteria_chart, growing_chart
-from pages.ui.choose_k.density import density_lesson
-from pages.ui.choose_k.grid_controls import grid_controls
-from pages.ui.choose_k.leaders import leading_fits, next_steps
-from pages.ui.current_choice import current_choice
-from pages.ui.messages import show_findings
-from pages.ui.source_picker import source_picker
-from pages.ui.verdict_view import IN_THE_VERDICT, show_verdict
+from em_explorer.messages import show_findings
+from em_explorer.views.choose_k.checks import ratio_test, stability_table
+from em_explorer.views.choose_k.criteria import cells_table, criteria_chart, growing_chart
+from em_explorer.views.choose_k.density import density_lesson
+from em_explorer.views.choose_k.grid_controls import grid_controls
+from em_explorer.views.choose_k.leaders import leading_fits, next_steps
+from em_explorer.widgets.source_picker import source_picker
+from em_explorer.widgets.verdict import IN_THE_VERDICT, show_verdict
+from em_explorer.workspace.choice import current_choice
 
 groups, density = st.tabs(["How many groups?", "A mixture as a density model"], key="choose-tab", on_change="rerun")
 

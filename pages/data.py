@@ -4,16 +4,16 @@ import streamlit as st
 
 from em_core.data.samples import SAMPLES
 from em_core.wording import counted
-from pages.ui.compiling import tell_of_compiling
-from pages.ui.data import click
-from pages.ui.data.column_review import column_review
-from pages.ui.data.generate import generate
-from pages.ui.data.hidden_cells import hidden_cells
-from pages.ui.data.preview import first_rows, picture
-from pages.ui.dataset import CLICKED, OWN, current_dataset, own_datasets, source_key, switch_source
-from pages.ui.source_picker import open_own_table, source_pills
-from pages.ui.text import markdown_text
-from pages.ui.upload import file_input, paste_input
+from em_explorer.server.compiling import tell_of_compiling
+from em_explorer.text import markdown_text
+from em_explorer.views.data import click
+from em_explorer.views.data.column_review import column_review
+from em_explorer.views.data.generate import generate
+from em_explorer.views.data.hidden_cells import hidden_cells
+from em_explorer.views.data.preview import first_rows, picture
+from em_explorer.widgets.source_picker import open_own_table, source_pills
+from em_explorer.widgets.upload import file_input, paste_input
+from em_explorer.workspace.dataset import CLICKED, OWN, current_dataset, own_datasets, source_key, switch_source
 
 SOURCES = ("Generate", "Real samples", "Upload", "Paste", "Click")
 CHART_HEIGHT = 290

@@ -2,20 +2,20 @@
 
 import streamlit as st
 
-from pages.ui.awaited_run import is_awaited, run_behind_its_start
-from pages.ui.best_start import best_start_button, best_start_word
-from pages.ui.current_run import adopt_link, current_run, fit_controls
-from pages.ui.data.hidden_cells import hidden_cells
-from pages.ui.fit_views import parameters_tab, show_player, stopping_tab, trace_tab
-from pages.ui.folds import folded_settings
-from pages.ui.learn.paper import work_tab
-from pages.ui.links import Link
-from pages.ui.messages import show_findings
-from pages.ui.outcome import EXPLAINED, show_outcome
-from pages.ui.reveal import scroll_if_revealed
-from pages.ui.share import open_link, share_button
-from pages.ui.source_picker import source_picker
-from pages.ui.tabs import show_open_tab
+from em_explorer.messages import show_findings
+from em_explorer.views.data.hidden_cells import hidden_cells
+from em_explorer.views.fit.awaited_run import is_awaited, run_behind_its_start
+from em_explorer.views.fit.best_start import best_start_button, best_start_word
+from em_explorer.views.fit.current_run import adopt_link, current_run, fit_controls
+from em_explorer.views.fit.tabs import parameters_tab, show_player, stopping_tab, trace_tab
+from em_explorer.views.learn.paper import work_tab
+from em_explorer.widgets.folds import folded_settings
+from em_explorer.widgets.outcome import EXPLAINED, show_outcome
+from em_explorer.widgets.reveal import scroll_if_revealed
+from em_explorer.widgets.share import open_link, share_button
+from em_explorer.widgets.source_picker import source_picker
+from em_explorer.widgets.tabs import show_open_tab
+from em_explorer.workspace.links import Link
 
 # Each takes the run. Only the open tab is drawn.
 TABS = {

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from pages.ui.learn.examples import EXAMPLES, NOTES, mentions, show_example
-from pages.ui.learn.text import learn_style
-from pages.ui.terms import TERMS
+from em_explorer.views.learn.examples import EXAMPLES, NOTES, mentions, show_example
+from em_explorer.views.learn.text import learn_style
+from em_explorer.widgets.terms import TERMS
 
 ACROSS = 3
 

@@ -6,11 +6,11 @@ import numpy as np
 import streamlit as st
 
 from em_core.analysis.lessons.k_means import CLUSTERS, clusters
-from pages.ui import player
-from pages.ui.learn.k_means_views import AFTER, FIXED, FREE, Contest, contest_view
-from pages.ui.learn.text import headline, learn_style, prose
-from pages.ui.terms import meaning
-from pages.ui.work import compute
+from em_explorer.views.learn.k_means_views import AFTER, FIXED, FREE, Contest, contest_view
+from em_explorer.views.learn.text import headline, learn_style, prose
+from em_explorer.widgets import player
+from em_explorer.widgets.terms import meaning
+from em_explorer.workspace.work import compute
 
 SPREADS = (3.0, 2.0, 1.5, 1.0, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01)
 HEIGHT = "clamp(420px, 100vh - 255px, 720px)"

@@ -2,17 +2,17 @@
 
 import streamlit as st
 
-from pages.ui.downloads import export_buttons, model_button
-from pages.ui.modelled import show_columns
-from pages.ui.segments.checks import compare_tab, rows_tab
-from pages.ui.segments.model import current_segments
-from pages.ui.segments.naming import segment_lines, with_given_names
-from pages.ui.segments.profile_views import matrix_tab, profiles_tab
-from pages.ui.segments.reuse import score_tab, script_tab
-from pages.ui.segments.summary import show_data_findings, show_doubts, show_summary
-from pages.ui.segments.wishes import model_controls
-from pages.ui.source_picker import source_picker
-from pages.ui.tabs import show_open_tab
+from em_explorer.views.segments.checks import compare_tab, rows_tab
+from em_explorer.views.segments.model import current_segments
+from em_explorer.views.segments.naming import segment_lines, with_given_names
+from em_explorer.views.segments.overrides import model_controls
+from em_explorer.views.segments.profile_views import matrix_tab, profiles_tab
+from em_explorer.views.segments.reuse import score_tab, script_tab
+from em_explorer.views.segments.summary import show_data_findings, show_doubts, show_summary
+from em_explorer.widgets.downloads import export_buttons, model_button
+from em_explorer.widgets.modelled import show_columns
+from em_explorer.widgets.source_picker import source_picker
+from em_explorer.widgets.tabs import show_open_tab
 
 # Each takes the segments. Only the open tab is drawn.
 TABS = {

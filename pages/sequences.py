@@ -2,20 +2,20 @@
 
 import streamlit as st
 
-from pages.ui.fit_views import parameters_tab, stopping_tab, trace_tab
-from pages.ui.folds import folded_settings
-from pages.ui.learn.plain_steps import show_work_of
-from pages.ui.messages import show_findings
-from pages.ui.outcome import EXPLAINED, show_outcome
-from pages.ui.reveal import scroll_if_revealed
-from pages.ui.sequences.answer import current_answer
-from pages.ui.sequences.export_tab import export_tab
-from pages.ui.sequences.memory_tab import memory_tab
-from pages.ui.sequences.optima_tab import optima_tab
-from pages.ui.sequences.paths_tab import paths_tab
-from pages.ui.sequences.playing import sequence_controls, sequence_run, show_player
-from pages.ui.sequences.sources import series_picker
-from pages.ui.sequences.states_tab import states_tab
+from em_explorer.messages import show_findings
+from em_explorer.views.fit.tabs import parameters_tab, stopping_tab, trace_tab
+from em_explorer.views.learn.plain_steps import show_work_of
+from em_explorer.views.sequences.answer import current_answer
+from em_explorer.views.sequences.export_tab import export_tab
+from em_explorer.views.sequences.memory_tab import memory_tab
+from em_explorer.views.sequences.optima_tab import optima_tab
+from em_explorer.views.sequences.paths_tab import paths_tab
+from em_explorer.views.sequences.playing import sequence_controls, sequence_run, show_player
+from em_explorer.views.sequences.sources import series_picker
+from em_explorer.views.sequences.states_tab import states_tab
+from em_explorer.widgets.folds import folded_settings
+from em_explorer.widgets.outcome import EXPLAINED, show_outcome
+from em_explorer.widgets.reveal import scroll_if_revealed
 
 # Each takes the answer. Only the open tab is drawn.
 TABS = {

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from pages.ui.dataset import current_dataset, open_on
-from pages.ui.share import open_link, share_button
-from pages.ui.source_picker import source_picker
-from pages.ui.starts.basins import show_map
-from pages.ui.starts.many import many_settings, show_many
-from pages.ui.starts.plan import LINK_ENTRIES
-from pages.ui.starts.race import show_race
-from pages.ui.starts.state import Desk, adopt_link
-from pages.ui.starts.ways_to_fail import show_failure
+from em_explorer.views.starts.basins import show_map
+from em_explorer.views.starts.many import many_settings, show_many
+from em_explorer.views.starts.plan import LINK_ENTRIES
+from em_explorer.views.starts.race import show_race
+from em_explorer.views.starts.state import Desk, adopt_link
+from em_explorer.views.starts.ways_to_fail import show_failure
+from em_explorer.widgets.share import open_link, share_button
+from em_explorer.widgets.source_picker import source_picker
+from em_explorer.workspace.dataset import current_dataset, open_on
 
 # Each fills the side, the status line and the main area, and returns the link to what it shows.
 VIEWS = {

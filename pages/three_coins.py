@@ -3,13 +3,13 @@
 import streamlit as st
 
 from em_core.analysis.lessons.coins import survey
-from pages.ui import player
-from pages.ui.learn.coin_controls import chosen_rounds, chosen_starts
-from pages.ui.learn.coin_views import COINS, coin_panels, coin_sentence
-from pages.ui.learn.show_work import Work, show_work
-from pages.ui.learn.text import headline, learn_style, prose
-from pages.ui.reveal import scroll_if_revealed
-from pages.ui.work import compute
+from em_explorer.views.learn.coin_controls import chosen_rounds, chosen_starts
+from em_explorer.views.learn.coin_views import COINS, coin_panels, coin_sentence
+from em_explorer.views.learn.show_work import Work, show_work
+from em_explorer.views.learn.text import headline, learn_style, prose
+from em_explorer.widgets import player
+from em_explorer.widgets.reveal import scroll_if_revealed
+from em_explorer.workspace.work import compute
 
 HEIGHT = "clamp(440px, 100vh - 178px, 800px)"
 

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from pages.ui.learn.bound_views import bound_view, map_view, speed_view
-from pages.ui.learn.examples import WORK, show_example
-from pages.ui.learn.own_run import own_run_view
-from pages.ui.learn.text import learn_style, prose
-from pages.ui.reveal import scroll_if_revealed
-from pages.ui.tabs import show_open_tab
+from em_explorer.views.learn.bound_views import bound_view, map_view, speed_view
+from em_explorer.views.learn.examples import WORK, show_example
+from em_explorer.views.learn.own_run import own_run_view
+from em_explorer.views.learn.text import learn_style, prose
+from em_explorer.widgets.reveal import scroll_if_revealed
+from em_explorer.widgets.tabs import show_open_tab
 
 VIEWS = {
     "The lower bound": bound_view,

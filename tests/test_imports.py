@@ -2,12 +2,15 @@
 
 import ast
 import re
+import subprocess
 import sys
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ["kernels", "data", "families", "models", "engine", "analysis", "segments", "writing"]
+APP_LAYERS = ["pictures", "server", "workspace", "widgets", "views"]
+APP = ("em_explorer/**/*.py", "pages/*.py", "app.py")
 
 
 def imports_under(*patterns):
@@ -22,7 +25,7 @@ def imports_under(*patterns):
 def test_the_core_knows_nothing_of_the_app():
     imported = {name[0] for _, name in imports_under("em_core/**/*.py")}
     assert "numpy" in imported
-    assert not imported & {"streamlit", "plotly", "pages", "app", "benchmarks", "tests"}
+    assert not imported & {"streamlit", "plotly", "em_explorer", "pages", "app", "benchmarks", "tests"}
 
 
 def test_imports_within_the_core_point_one_way():
@@ -37,9 +40,24 @@ def test_imports_within_the_core_point_one_way():
     assert [(path, name) for path, name in inner if height(name[1]) > height(path.parts[1])] == []
 
 
+def test_imports_within_the_app_point_one_way():
+    def height(part):
+        return APP_LAYERS.index(part) if part in APP_LAYERS else -1
+
+    inner = [(path, name) for path, name in imports_under("em_explorer/**/*.py") if name[0] == "em_explorer"]
+    assert inner
+    assert [(path, name) for path, name in inner if height(name[1]) > height(path.parts[1])] == []
+
+
+def test_pictures_are_made_without_streamlit():
+    modules = ", ".join(f"em_explorer.pictures.{path.stem}" for path in ROOT.glob("em_explorer/pictures/[a-z]*.py"))
+    code = f"import sys, {modules}; sys.exit('streamlit' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
+
+
 def test_the_requirements_are_exactly_what_is_imported():
-    imported = {name[0] for _, name in imports_under("em_core/**/*.py", "pages/**/*.py", "app.py")}
-    outside = imported - sys.stdlib_module_names - {"em_core", "pages"}
+    imported = {name[0] for _, name in imports_under("em_core/**/*.py", *APP)}
+    outside = imported - sys.stdlib_module_names - {"em_core", "em_explorer"}
     distributions = packages_distributions()
     needed = {distributions[name][0].lower().replace("_", "-") for name in outside}
     assert needed == set(re.findall(r"^[\w-]+", (ROOT / "requirements.txt").read_text(), re.MULTILINE))

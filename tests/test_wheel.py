@@ -21,5 +21,5 @@ def test_the_wheel_holds_every_file_of_the_engine_and_the_pages_and_nothing_else
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         held = {name for name in wheel.namelist() if ".dist-info/" not in name}
     app = {"app.py", ".streamlit/config.toml", *files_under("pages")}
-    assert held == files_under("em_core") | {f"em_explorer/{name}" for name in app}
+    assert held == files_under("em_core") | files_under("em_explorer") | {f"em_explorer/{name}" for name in app}
     assert {Path(name).suffix for name in held} >= {".js", ".css", ".md", ".svg", ".csv"}

@@ -2,11 +2,11 @@
 
 import hashlib
 from dataclasses import dataclass
-from functools import cached_property
 
 import pandas as pd
 import pyarrow as pa
 
+from em_core.caching import cached_property
 from em_core.findings import Finding
 
 

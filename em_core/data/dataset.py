@@ -3,13 +3,13 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from em_core.caching import cached_property
 from em_core.data.codes import missing_codes
 from em_core.data.contents import Contents
 from em_core.errors import InputError

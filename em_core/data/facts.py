@@ -1,10 +1,10 @@
 """What a fit needs to know about one column of numbers."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from em_core.caching import cached_property
 from em_core.data.sampling import spread_rows
 from em_core.errors import InputError
 

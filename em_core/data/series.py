@@ -3,11 +3,11 @@
 import hashlib
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from em_core.caching import cached_property
 from em_core.data.contents import Contents
 from em_core.data.dataset import Dataset
 from em_core.data.frequencies import frequency_column

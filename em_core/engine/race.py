@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from em_core.caching import cached_property
 from em_core.engine.acceleration import leap
 from em_core.engine.few_values import unearned_gains
 from em_core.engine.loop import Rules, State, Step, begin, climb, em_step

@@ -1,10 +1,10 @@
 """Starts drawn from the data. They are made in standardised coordinates, so no column's units matter."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 import numpy as np
 
+from em_core.caching import cached_property
 from em_core.families.discrete import lines_of
 from em_core.families.structures import Structure
 from em_core.kernels.layout import FAULT, HEADER, LEAP_LIMIT, Floats, Ints

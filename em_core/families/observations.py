@@ -1,10 +1,10 @@
 """Rows laid out for the kernels: in blocks, by column, and sorted by their pattern of gaps."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from em_core.caching import cached_property
 from em_core.families.schema import Schema
 from em_core.kernels.layout import BLOCK, Floats, Ints, Rows, aligned_lines
 from em_core.kernels.shares import Table

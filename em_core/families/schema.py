@@ -1,11 +1,11 @@
 """Which columns a model describes, and with which families: the product that a component emits."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from em_core.caching import cached_property
 from em_core.data.codes import without_codes
 from em_core.data.columns import Column, as_numbers, has_names, named_columns
 from em_core.errors import InputError

@@ -1,8 +1,8 @@
 """The 14 covariance structures: Σₖ = λₖ Dₖ Aₖ Dₖᵀ, with volume λ, shape A and orientation D each constrained."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
+from em_core.caching import cached_property
 from em_core.errors import InputError
 from em_core.kernels.layout import EQUAL, IDENTITY, VARIABLE
 

@@ -1,12 +1,12 @@
 """A model on the data that it is to be fitted to: the M-step, and the scales that come from the data."""
 
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from em_core.caching import cached_property
 from em_core.data.facts import Facts
 from em_core.families.discrete import lines_of
 from em_core.families.observations import Observations

@@ -1,13 +1,13 @@
 """A model with parameters, which can score, label, complete and draw rows."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from em_core import checks
+from em_core.caching import cached_property
 from em_core.data.columns import as_numbers
 from em_core.data.sampling import gaussian_rows
 from em_core.errors import InputError

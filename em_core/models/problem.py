@@ -1,12 +1,12 @@
 """A model on some rows: where its parameters lie in a point, and the conversions between points and `Params`."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
+from em_core.caching import cached_property
 from em_core.errors import InputError
 from em_core.families import gaussian
 from em_core.families.discrete import lines_of

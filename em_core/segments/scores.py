@@ -1,12 +1,12 @@
 """Every row's segment, probabilities and log-density, or the reason why it has none."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from em_core.caching import cached_property
 from em_core.errors import InputError
 from em_core.findings import Finding
 from em_core.kernels.layout import Floats, Ints

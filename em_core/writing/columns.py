@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import count
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from em_core.caching import cached_property
 from em_core.data.contents import Contents
 from em_core.data.reading.spelling import is_number
 from em_core.segments.scores import Scores

@@ -10,7 +10,7 @@ from benchmarks.driver import Player, choose, enter, upload
 from benchmarks.measure import groups
 from em_core.data.presets import preset
 from em_core.data.samples import sample
-from pages.ui.settings import Settings
+from em_explorer.workspace.settings import Settings
 from tests.browser.actions import open_tab
 
 DATA = Path(__file__).parents[1] / "data"

@@ -9,7 +9,7 @@ from scipy.stats import poisson
 
 from benchmarks.driver import Player, choose, settle
 from em_core.data.samples import sample
-from pages.ui.settings import Settings
+from em_explorer.workspace.settings import Settings
 from tests.browser.actions import open_tab
 
 STILL = {"reduced_motion": "reduce"}

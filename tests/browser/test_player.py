@@ -8,7 +8,7 @@ from scipy.spatial.distance import mahalanobis
 
 from benchmarks.driver import LAPTOP, Player, choose, enter
 from em_core.data.presets import preset
-from pages.ui.settings import Settings
+from em_explorer.workspace.settings import Settings
 
 DRAWN_ELLIPSE = """(panel, index) => {
   const { chart } = panel.emPanel;

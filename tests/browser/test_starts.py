@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 import em_core as em
 from benchmarks.driver import Player, choose, enter, settle, upload
 from em_core.data.samples import sample
-from pages.ui.starts.failures import FAILURES
-from pages.ui.text import number
+from em_explorer.text import number
+from em_explorer.views.starts.failures import FAILURES
 from tests.made_up import groups
 
 GALAXIES = sample("galaxies").data

@@ -6,11 +6,11 @@ import pytest
 import em_core as em
 from app import PAGES
 from em_core.analysis.lessons.k_means import CLUSTERS
-from pages.ui.learn.examples import EXAMPLES, NOTES, mentions
-from pages.ui.learn.formulas import digits, digits_of_log
-from pages.ui.learn.k_means_views import AFTER, FIXED, FREE, Contest, contest_view
-from pages.ui.learn.paper import paper_problem
-from pages.ui.terms import TERMS
+from em_explorer.views.learn.examples import EXAMPLES, NOTES, mentions
+from em_explorer.views.learn.formulas import digits, digits_of_log
+from em_explorer.views.learn.k_means_views import AFTER, FIXED, FREE, Contest, contest_view
+from em_explorer.views.learn.paper import paper_problem
+from em_explorer.widgets.terms import TERMS
 
 PAPER = {"points": "1, 2, 4, 6, 7", "weights": "1/3, 2/3", "means": "2, 5", "covariances": "1, 4"}
 

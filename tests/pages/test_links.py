@@ -14,9 +14,9 @@ from em_core.data.dataset import Dataset
 from em_core.data.generators import Component
 from em_core.data.presets import PRESETS, preset
 from em_core.data.samples import SAMPLES, sample
-from pages.ui.links import DATA_KEYS, MOST_CHARACTERS, SETTINGS_KEYS, Link, read_link, write_link
-from pages.ui.settings import Settings
-from pages.ui.starts.plan import LINK_ENTRIES, Lane, Plan
+from em_explorer.views.starts.plan import LINK_ENTRIES, Lane, Plan
+from em_explorer.workspace.links import DATA_KEYS, MOST_CHARACTERS, SETTINGS_KEYS, Link, read_link, write_link
+from em_explorer.workspace.settings import Settings
 
 # Links as format 1 wrote them. People keep these, so neither they nor what they open may ever change.
 TYPED = (

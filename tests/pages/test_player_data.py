@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 import em_core as em
 from em_core.data.dataset import Dataset
-from pages.ui.player import Line, curve_panel, likelihood_panel, mixture_panel
-from pages.ui.player.drawn import MOST_POINTS
-from pages.ui.player.packing import FEWEST_FRAMES, kept_iterations
-from pages.ui.settings import Settings
+from em_explorer.pictures import Line, curve_panel, likelihood_panel, mixture_panel
+from em_explorer.pictures.drawn import MOST_POINTS
+from em_explorer.pictures.packing import FEWEST_FRAMES, kept_iterations
+from em_explorer.workspace.settings import Settings
 
 
 def unpacked(panel):

@@ -8,9 +8,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from em_core.data.dataset import Dataset
-from pages.ui.current_choice import Grid
-from pages.ui.segments.wishes import Wishes
-from pages.ui.settings import Settings
+from em_explorer.views.segments.overrides import Overrides
+from em_explorer.workspace.choice import Grid
+from em_explorer.workspace.settings import Settings
 from tests.made_up import mixed_table, with_gaps
 
 TABS = ["Profiles", "Scatter matrix", "Rows to check", "Compare with a column", "Score another file", "Script"]
@@ -28,22 +28,22 @@ def data(*columns, rows=90, **choices):
 
 
 CASES = {
-    "one column": (data("a"), Wishes(), None),
-    "four rows": (data("a", "self", rows=4), Wishes(), None),
-    "one category": (data("colour"), Wishes(), None),
-    "counts and weights": (data("visits", families={"visits": "poisson"}, weight_column="times"), Wishes(k=2), None),
-    "mixed and logged": (data("a", "self", "colour", "pay", "same").with_log("pay"), Wishes(7, "EEI"), None),
-    "a collapsed run": (data("a", "heads", rows=14), Wishes(from_fit=True), Settings(k=6, noise=True)),
-    "an empty component": (data("a"), Wishes(from_fit=True), Settings(start={"means": [0, 1e6]})),
+    "one column": (data("a"), Overrides(), None),
+    "four rows": (data("a", "self", rows=4), Overrides(), None),
+    "one category": (data("colour"), Overrides(), None),
+    "counts and weights": (data("visits", families={"visits": "poisson"}, weight_column="times"), Overrides(k=2), None),
+    "mixed and logged": (data("a", "self", "colour", "pay", "same").with_log("pay"), Overrides(7, "EEI"), None),
+    "a collapsed run": (data("a", "heads", rows=14), Overrides(from_fit=True), Settings(k=6, noise=True)),
+    "an empty component": (data("a"), Overrides(from_fit=True), Settings(start={"means": [0, 1e6]})),
 }
 
 
-@pytest.mark.parametrize(("dataset", "wishes", "settings"), CASES.values(), ids=CASES)
-def test_every_tab_describes_an_odd_fit_without_fault(dataset, wishes, settings):
+@pytest.mark.parametrize(("dataset", "overrides", "settings"), CASES.values(), ids=CASES)
+def test_every_tab_describes_an_odd_fit_without_fault(dataset, overrides, settings):
     app = AppTest.from_file(Path(__file__).parents[2] / "pages" / "segments.py", default_timeout=600)
     state, digests = app.session_state, (dataset.contents.digest, dataset.digest)
     state["dataset"], state["own_datasets"], state["grid"] = dataset, {"own": dataset}, (Grid(3), dataset.digest)
-    state["segments-wishes"] = (wishes, *digests)
+    state["segments-overrides"] = (overrides, *digests)
     if settings:
         state["fit-settings"] = (settings, *digests[::-1])
     for tab in TABS:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from em_core.data.presets import preset
 from em_core.data.samples import sample
 from em_core.errors import InputError
-from pages.ui.settings import PARAMETERS, Settings
+from em_explorer.workspace.settings import PARAMETERS, Settings
 
 FAITHFUL = sample("faithful")
 JSON = st.recursive(

@@ -1,7 +1,6 @@
 import ast
 import time
 from contextvars import copy_context
-from functools import cached_property
 from pathlib import Path
 from threading import Event, Thread
 
@@ -9,10 +8,11 @@ import numpy as np
 import pandas as pd
 from streamlit.testing.v1 import AppTest
 
+from em_core.caching import cached_property
 from em_core.threads import threads_allowed
-from pages.ui import turns, work
-from pages.ui.memory import bytes_held
-from pages.ui.server import unlock_cached_properties
+from em_explorer.server import scheduling
+from em_explorer.server.memory import bytes_held
+from em_explorer.workspace import work
 
 ROOT = Path(__file__).parents[2]
 MB = 2**20
@@ -22,7 +22,7 @@ def test_only_the_bundled_examples_are_cached_for_all_visitors():
     """A new entry here must depend on nothing that a visitor gives, beyond a choice from a fixed menu."""
     cached = {
         f"{path.stem}.{node.name}"
-        for folder in ("pages", "em_core")
+        for folder in ("pages", "em_explorer", "em_core")
         for path in (ROOT / folder).rglob("*.py")
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if isinstance(node, ast.FunctionDef)
@@ -52,7 +52,7 @@ def three_pages():
     import numpy as np
     import streamlit as st
 
-    from pages.ui.work import compute, trim_answers
+    from em_explorer.workspace.work import compute, trim_answers
 
     data = st.session_state.setdefault("data", np.zeros(10 * 2**20, np.uint8))
     trim_answers()
@@ -71,16 +71,16 @@ def test_answers_of_other_pages_are_forgotten_oldest_first_beyond_the_allowance(
 
 
 def test_long_work_waits_for_a_quick_page_and_not_for_itself(monkeypatch):
-    monkeypatch.setattr(turns, "LONGEST_PAUSE", 600)
-    monkeypatch.setattr(turns, "QUICK_SECONDS", 600)
+    monkeypatch.setattr(scheduling, "LONGEST_PAUSE", 600)
+    monkeypatch.setattr(scheduling, "QUICK_SECONDS", 600)
     resumed = Event()
 
     def long_page():
-        with turns.taking_a_turn():
-            turns.give_way()
+        with scheduling.drawing_a_page():
+            scheduling.give_way()
             resumed.set()
 
-    with turns.taking_a_turn():
+    with scheduling.drawing_a_page():
         Thread(target=long_page, daemon=True).start()
         time.sleep(0.2)
         assert not resumed.is_set()
@@ -88,19 +88,19 @@ def test_long_work_waits_for_a_quick_page_and_not_for_itself(monkeypatch):
 
 
 def test_long_work_keeps_to_half_the_cores_only_while_it_has_company(monkeypatch):
-    monkeypatch.setattr(turns, "MOST_THREADS", 8)
+    monkeypatch.setattr(scheduling, "MOST_THREADS", 8)
 
     def allowed():
-        turns.give_way()
+        scheduling.give_way()
         return threads_allowed.get()
 
     def long_page():
-        with turns.taking_a_turn():
+        with scheduling.drawing_a_page():
             alone = allowed()
-            (other := Thread(target=turns.taking_a_turn()(lambda: None))).start()
+            (other := Thread(target=scheduling.drawing_a_page()(lambda: None))).start()
             other.join()
             in_company = allowed()
-            monkeypatch.setattr(turns, "COMPANY_SECONDS", 0)
+            monkeypatch.setattr(scheduling, "COMPANY_SECONDS", 0)
             return alone, in_company, allowed()
 
     assert copy_context().run(long_page) == (8, 4, 8)
@@ -116,7 +116,6 @@ def test_one_visitors_slow_property_does_not_hold_up_anothers():
             self.begun.set()
             return self.done.wait(60)
 
-    unlock_cached_properties()
     tables = Table(), Table()
     for table in tables:
         Thread(target=lambda table=table: table.digest, daemon=True).start()

@@ -7,7 +7,7 @@ import pytest
 import em_core as em
 from em_core.analysis.starts.best_start import stands_for_groups
 from em_core.engine.acceleration import PASSES_A_LEAP
-from pages.ui.starts.failures import FAILURES
+from em_explorer.views.starts.failures import FAILURES
 
 
 def both(key):

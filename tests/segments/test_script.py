@@ -11,10 +11,10 @@ from em_core.data.reading.reader import read_file
 from em_core.data.samples import sample
 from em_core.writing.export import exported, plain_csv
 from em_core.writing.script import DATA_FILE, script
-from pages.ui.current_choice import select_on
-from pages.ui.current_run import Run
-from pages.ui.segments.model import run_arguments
-from pages.ui.settings import Settings
+from em_explorer.views.fit.current_run import Run
+from em_explorer.views.segments.model import run_arguments
+from em_explorer.workspace.choice import select_on
+from em_explorer.workspace.settings import Settings
 from tests.made_up import mixed_table, with_gaps
 
 HOSTILE = 'a\'); raise SystemExit #""" {x} \\'

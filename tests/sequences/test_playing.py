@@ -8,7 +8,7 @@ from em_core.data.dataset import Dataset
 from em_core.data.samples import sample
 from em_core.data.series import Series
 from em_core.progress import silent
-from pages.ui.sequences.steps import Frames, window_from
+from em_explorer.pictures.steps import Frames, window_from
 
 
 def test_dots_and_gaps_of_a_sampled_series_are_placed_by_all_its_steps():

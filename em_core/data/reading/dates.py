@@ -1,13 +1,13 @@
 """Text to dates and times. Those with a time zone are given in UTC."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from em_core.caching import cached_property
 from em_core.data.reading.numbers import matches
 from em_core.data.reading.spelling import DATES, MONTHS
 

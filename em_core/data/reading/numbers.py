@@ -1,12 +1,12 @@
 """Text to numbers, whatever the decimal mark, grouping, sign, currency or unit."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from em_core.caching import cached_property
 from em_core.data.reading.spelling import CURRENCY, LOOKALIKES, NUMBER
 
 _WITH_MARK = {

@@ -1,0 +1,1 @@
+"""EM Explorer's app, and the pictures that it draws."""

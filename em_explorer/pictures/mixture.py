@@ -1,0 +1,170 @@
+"""The picture of a mixture: ellipses over points, or in one dimension, densities over a histogram."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import em_core as em
+from em_core.analysis.views.ellipses import factors, radius_holding
+from em_core.analysis.views.projection import Projection
+from em_core.analysis.views.smoothing import histogram, kernel_density, mixture_density
+from em_core.data.dataset import Dataset
+from em_core.progress import Progress, silent
+from em_core.wording import counted
+from em_explorer.pictures.drawn import DrawnRows, drawn_rows
+from em_explorer.pictures.packing import sampled_track, track
+from em_explorer.pictures.panel import Layout, Panel, above
+from em_explorer.pictures.parameters import profile_panels
+from em_explorer.pictures.plane import View, axis_names, projection_for, ranges_around
+
+# Axes whose spans are within this factor probably share a unit, and a circle should look like one.
+SIMILAR_SPANS = 1.5
+
+
+def mixture_panel(
+    result: em.Result,
+    dataset: Dataset,
+    *,
+    title: str = "",
+    view: View = None,
+    on_view: Callable[[View], None] | None = None,
+    on_means: Callable[[np.ndarray], None] | None = None,
+    progress: Progress = silent,
+    kind: str | None = None,
+    drawn: DrawnRows | None = None,
+    **entries: Any,
+) -> Layout:
+    """The picture that suits a run's columns. With no Gaussian column it is bars of probabilities and rates.
+
+    With `on_means` the starting means can be dragged, and it gets the new ones, (K, d). With `on_view` the visitor can
+    choose among more than two columns. `kind` names a module of your own, and `entries` add to or replace those of
+    its data: `tools=False` for a small panel, `ranges` to share axes, `sameScale`, or `responsibilities`, a track of
+    shares for the `drawn` rows, which by default are `drawn_rows(result, dataset)`.
+    """
+    if not result.gaussian_columns:
+        panels, sizes = zip(*profile_panels(result), strict=True)
+        return above(*panels, sizes=[size + 1 for size in sizes])
+    columns = result.gaussian_columns
+    view = view if view and len(columns) > 2 and set(view) <= set(columns) else None
+    drawn = drawn or drawn_rows(result, dataset)
+    projection = projection_for(columns, view, drawn)
+    data = _mixture_data(result, dataset, drawn, projection, progress)
+    if "responsibilities" not in entries and not _browser_can_colour(result, drawn):
+        data["responsibilities"] = sampled_track(
+            result.n_iter, lambda i: drawn.responsibilities(result.at(i)), shares=True, progress=progress
+        )
+    data |= {
+        "movable": on_means is not None,
+        "view": view,
+        "columns": columns if on_view and len(columns) > 2 else None,
+    }
+    start = result.trace.params.means[0].copy()
+
+    def listen(event: dict[str, Any]) -> None:
+        if on_view and "view" in event:
+            on_view(event["view"] and tuple(event["view"]))
+        elif on_means and np.shape(event.get("means", ())) == (len(start), len(projection.axes)):
+            on_means(projection.moved(start, np.array(event["means"], float)))
+
+    kind = kind or ("density" if len(columns) == 1 else "scatter")
+    return Panel.of(kind, data | entries, last=result.n_iter, title=title, on_event=listen)
+
+
+def _mixture_data(
+    result: em.Result, dataset: Dataset, drawn: DrawnRows, projection: Projection, progress: Progress
+) -> dict[str, Any]:
+    params = result.trace.params
+    points, means = projection.points(drawn.filled), projection.points(params.means)
+    incomplete = np.flatnonzero(projection.sees(np.isnan(drawn.observed)))
+    names, titles = axis_names(result.gaussian_columns, projection)
+    covariances = projection.covariances(params.covariances)
+    reach = 3 * np.sqrt(covariances[-1].diagonal(0, 1, 2))
+    ranges = ranges_around(
+        np.concatenate([points, means[0], means[-1]]), np.vstack([means[-1] - reach, means[-1] + reach])
+    )
+    spans = np.ptp(ranges, axis=1)
+    weights = np.full(means.shape[:2], 1 / means.shape[1]) if params.weights is None else params.weights
+    data = {
+        "subject": f"{dataset.digest} {names}",
+        "noun": result.model.noun.capitalize(),
+        "names": names,
+        "titles": titles,
+        "ranges": ranges.tolist(),
+        "sameScale": spans.max() < SIMILAR_SPANS * spans.min(),
+        "points": points,
+        "rows": drawn.rows,
+        "weights": track(weights),
+        "means": track(means),
+        "factors": track(factors(covariances)),
+        "radius95": radius_holding(0.95),
+        "truth": _truth(result, dataset, projection),
+        "note": _note(dataset, drawn, len(incomplete), result.params.noise),
+        "movable": False,
+        "tools": True,
+    }
+    if drawn.frequencies is not None:
+        data |= {"frequencies": drawn.frequencies, "sizes": np.sqrt(drawn.frequencies / drawn.frequencies.mean())}
+    if incomplete.size:
+        gapped = drawn.only(incomplete)
+        expected = sampled_track(
+            result.n_iter,
+            lambda i: projection.points(gapped.expected(result.at(i))),
+            most=drawn.most_frames,
+            progress=progress,
+        )
+        data |= {"incomplete": incomplete, "expected": expected}
+    if len(names) == 1:
+        data |= _one_dimension(result, drawn)
+    return data
+
+
+def _browser_can_colour(result: em.Result, drawn: DrawnRows) -> bool:
+    """It knows only a Gaussian mixture of complete rows, with every column in view."""
+    plain = result.params.weights is not None and result.params.noise is None
+    return plain and len(result.columns) == len(result.gaussian_columns) <= 2 and not np.isnan(drawn.observed).any()
+
+
+def _truth(result: em.Result, dataset: Dataset, projection: Projection) -> dict[str, Any] | None:
+    truth = dataset.truth and dataset.truth.over(result.gaussian_columns)
+    if truth is None or truth.means is None or truth.covariances is None:
+        return None
+    return {
+        "weights": truth.weights,
+        "means": projection.points(truth.means),
+        "factors": factors(projection.covariances(truth.covariances)),
+    }
+
+
+def _note(dataset: Dataset, drawn: DrawnRows, incomplete: int, noise: float | None) -> str:
+    notes = [
+        (drawn.sampled, f"All {len(dataset.data):,} rows are fitted; a random {len(drawn.rows):,} are drawn."),
+        (incomplete > 0, f"Rings: {counted(incomplete, 'row')} with gaps, where EM expects them."),
+        (drawn.frequencies is not None, "A point's area is its weight."),
+        (noise is not None, f"Grey points are noise, {noise or 0:.1%} in the end."),
+    ]
+    return " ".join(note for applies, note in notes if applies)
+
+
+def density_top(result: em.Result, drawn: DrawnRows) -> float:
+    """Where the density axis of a run with one Gaussian column ends."""
+    return float(_one_dimension(result, drawn)["top"])
+
+
+def _one_dimension(result: em.Result, drawn: DrawnRows) -> dict[str, Any]:
+    seen = ~np.isnan(drawn.observed[:, 0])
+    values, frequencies = drawn.observed[seen, 0], None if drawn.frequencies is None else drawn.frequencies[seen]
+    edges, heights = histogram(values, frequencies)
+    grid, estimate = kernel_density(values, frequencies)
+    params, noise = result.params, result.trace.params.noise
+    weights = np.divide(result.sizes, result.n_rows) if params.weights is None else params.weights
+    peak = mixture_density(params.means[:, 0], weights, params.means[:, 0], params.covariances[:, 0, 0]).max()
+    highest = max(heights.max(), estimate.max())
+    return {
+        "edges": edges,
+        "heights": heights,
+        "grid": grid,
+        "estimate": estimate,
+        "top": 1.15 * np.clip(peak, highest, 2 * highest),
+        "noise": None if noise is None else track(np.reshape(noise, (-1, 1)) / (np.ptp(values) or 1)),
+    }

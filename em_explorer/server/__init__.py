@@ -1,0 +1,1 @@
+"""The command, start-up, and sharing the machine."""

@@ -1,0 +1,51 @@
+"""Mounting our JavaScript modules, which are served with plotly.js from the app's own address."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import plotly
+import streamlit as st
+from streamlit.components.v1 import declare_component
+from streamlit.components.v2 import component
+
+from em_explorer.pictures.palette import COLOURS, NEUTRAL
+
+MODULES = Path(__file__).parents[1] / "browser"
+
+_LOADER = """
+export default function (component) {
+  const address = new URL(component.data.modules + "mount.js", location.origin);
+  ((window.emMounts ??= {})[address] ??= import(address)).then((module) => module.mount(component));
+}
+"""
+
+
+def mount(module: str, data: Any, *, key: str, height: int | str, **on_change: Callable[[], None]) -> Any:
+    """Draw `browser/<module>` with `data`, and return its state.
+
+    The module's default export is called on every change of `data` with
+    `{root, data, Plotly, setStateValue, setTriggerValue}`. `root` is the same element each time, so state can be
+    kept on it. For each value `x` that the module sends back, pass `on_x_change`. `height` is in pixels, or a CSS
+    length.
+    """
+    render, addresses = _registered()
+    envelope = {**addresses, "module": module, "colours": COLOURS, "neutral": NEUTRAL, "height": height, "data": data}
+    return render(key=key, data=envelope, height=height if isinstance(height, int) else "content", **on_change)
+
+
+@cache
+def _registered() -> tuple[Any, dict[str, str]]:
+    # Browsers may cache these files for good, so the addresses change with the content.
+    sources = b"".join(path.read_bytes() for path in sorted(MODULES.rglob("*.*")))
+    modules = _serve(f"modules-{hashlib.sha256(sources).hexdigest()[:12]}", MODULES)
+    library = _serve(f"plotly-{plotly.__version__}", Path(plotly.__file__).parent / "package_data")
+    render = component("em_explorer", js=_LOADER, isolate_styles=False)
+    return render, {"modules": modules, "plotly": library + "plotly.min.js"}
+
+
+def _serve(name: str, folder: Path) -> str:
+    parts = [st.get_option("server.baseUrlPath").strip("/"), "component", declare_component(name, path=folder).name]
+    return "/" + "/".join(filter(None, parts)) + "/"

@@ -1,0 +1,71 @@
+"""The visitor's run on the Fit page, which other pages may read or replace."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+import em_core as em
+from em_core.data.dataset import Dataset
+from em_core.data.presets import DEFAULT_PRESET
+from em_explorer.widgets.controls import Controls
+from em_explorer.widgets.share import adopt_data
+from em_explorer.workspace.dataset import current_dataset, set_dataset
+from em_explorer.workspace.links import Link
+from em_explorer.workspace.settings import Settings
+from em_explorer.workspace.work import compute, remembered
+
+PLAYER = "fit"
+"""The key of the Fit page's player, for `follow` and `resting_iteration`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    dataset: Dataset
+    settings: Settings
+    result: em.Result
+    player: str = PLAYER
+
+    @property
+    def inputs(self) -> tuple[str, Settings]:
+        """What tells this run from others, for `compute` and `play`."""
+        return self.dataset.digest, self.settings
+
+
+def fit_controls() -> Controls:
+    """The Fit page's settings. A first visit with the default preset opens on its poor start."""
+    dataset = current_dataset()
+    opens_poorly = (dataset.recipe or {}).get("preset") == DEFAULT_PRESET and dataset.starts
+    return Controls(PLAYER, dataset, Settings(k=dataset.k, start=next(iter(dataset.starts))) if opens_poorly else None)
+
+
+def current_run() -> Run | None:
+    """The run that the Fit page shows, computed if need be. None once an error or a cancellation has been shown."""
+    controls = fit_controls()
+    dataset, settings = controls.dataset, controls.settings
+    result = compute(
+        "fit-run", (dataset.digest, settings), lambda progress: settings.run(dataset, progress), "Running EM"
+    )
+    return None if result is None else Run(dataset, settings, result)
+
+
+def is_computed(controls: Controls) -> bool:
+    return remembered("fit-run", (controls.dataset.digest, controls.settings)) is not None
+
+
+def set_fit(settings: Settings, dataset: Dataset | None = None) -> None:
+    """Make this the Fit page's run, on `dataset` if one is given. It may be called from a callback."""
+    if dataset is not None:
+        set_dataset(dataset)
+    fit_controls().set(settings)
+
+
+def adopt_link(link: Link) -> None:
+    adopt_data(link)
+    if link.settings:
+        set_fit(link.settings)
+
+
+def open_in_fit(settings: Settings, dataset: Dataset | None = None) -> None:
+    """Go to the Fit page and play this run. Call it from the body of a page, as in `if st.button(...)`."""
+    set_fit(settings, dataset)
+    st.switch_page("pages/fit.py")

@@ -1,0 +1,99 @@
+"""What the Fit page shows of a run: the player, and the tabs below it."""
+
+import streamlit as st
+
+from em_core.progress import Progress
+from em_core.wording import counted
+from em_explorer import pictures
+from em_explorer.text import number
+from em_explorer.views.fit.current_run import PLAYER, Run
+from em_explorer.widgets import player
+from em_explorer.widgets.controls import Controls
+from em_explorer.widgets.outcome import begins_at
+from em_explorer.workspace.work import compute
+
+PLAYER_HEIGHT = "clamp(440px, 100vh - 178px, 900px)"
+MOST_BARS_BESIDE_THE_PICTURE = 8
+MOST_TRACE_CELLS_SHOWN = 50_000
+
+
+def show_player(run: Run, controls: Controls, movable: bool = True) -> None:
+    view = st.session_state.get("fit-view")
+
+    def arrange(progress: Progress) -> pictures.Layout:
+        if _is_one_count(run):
+            picture: pictures.Layout = pictures.counts_panel(run.result, run.dataset, run.result.columns[0])
+        else:
+            picture = pictures.mixture_panel(
+                run.result,
+                run.dataset,
+                view=view,
+                on_view=lambda chosen: st.session_state.update({"fit-view": chosen}),
+                on_means=controls.move_means(run.result) if movable else None,
+                progress=progress,
+            )
+        curve = pictures.likelihood_panel(run.result)
+        bars, sizes = _bars_with_the_picture(run)
+        if sum(sizes) > MOST_BARS_BESIDE_THE_PICTURE:
+            bars, sizes = [], []
+        return pictures.beside(
+            picture, pictures.above(curve, *bars, sizes=[6, *(size + 2 for size in sizes)]), sizes=(3, 2)
+        )
+
+    layout = compute("fit-panels", (run.inputs, view, movable), arrange, "Drawing")
+    if layout is not None:
+        player.play(PLAYER, layout, run=run.inputs, height=PLAYER_HEIGHT, begin_at=begins_at(controls))
+
+
+def _is_one_count(run: Run) -> bool:
+    params = run.result.params
+    return params.weights is not None and len(params.rates) == len(run.result.columns) == 1
+
+
+def _bars_with_the_picture(run: Run) -> tuple[list[pictures.Panel], list[int]]:
+    is_mixed = 0 < len(run.result.gaussian_columns) < len(run.result.columns)
+    profiles = pictures.profile_panels(run.result) if is_mixed or _is_one_count(run) else []
+    return [panel for panel, _ in profiles], [size for _, size in profiles]
+
+
+def stopping_tab(run: Run) -> None:
+    panels = pictures.stopping_panels(run.result, run.settings.eps1, run.settings.eps2)
+    player.follow(run.player, f"{run.player}-stopping", pictures.beside(*panels), height=270)
+    st.caption("The run stops as soon as either curve falls below its dashed line.")
+
+
+def parameters_tab(run: Run) -> None:
+    table, height = pictures.parameters_panel(run.result)
+    bars, sizes = _bars_with_the_picture(run)
+    if sum(sizes) <= MOST_BARS_BESIDE_THE_PICTURE:
+        player.follow(run.player, f"{run.player}-parameters", table, height=height)
+    else:
+        profiles = pictures.above(*bars, sizes=[size + 2 for size in sizes])
+        player.follow(
+            run.player,
+            f"{run.player}-parameters",
+            pictures.beside(table, profiles, sizes=(3, 2)),
+            height=max(height, 520),
+        )
+    result = run.result
+    st.caption(
+        f"In the end: {counted(result.n_parameters, 'free parameter')} and BIC = {number(result.bic, 2)}, "
+        "where lower is better."
+    )
+
+
+def trace_tab(run: Run) -> None:
+    frame = run.result.trace.to_frame()
+    st.download_button(
+        "Download the trace as CSV",
+        lambda: frame.to_csv(index=False).encode("utf-8-sig"),
+        "em-trace.csv",
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+    shown = frame.iloc[:, :200]
+    shown = shown.head(MOST_TRACE_CELLS_SHOWN // shown.shape[1])
+    st.dataframe(shown, hide_index=True, height=320)
+    if shown.size < frame.size:
+        st.caption("This is the beginning of the trace. The download has all of it.")

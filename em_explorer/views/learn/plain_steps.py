@@ -1,0 +1,28 @@
+"""Show the work under a page's player, for which the run must not be accelerated."""
+
+from typing import Any
+
+import streamlit as st
+
+from em_explorer.views.fit.current_run import Run, fit_controls
+from em_explorer.views.learn.formulas import Notation
+from em_explorer.views.learn.show_work import Work, show_work
+from em_explorer.widgets.controls import Controls
+
+
+def needs_plain_steps(run: Run, controls: Controls | None = None) -> bool:
+    """Whether the run is accelerated, in which case this says so and offers to change `controls`, or else Fit's."""
+    if run.settings.accelerate:
+        st.info("This run is accelerated, so an iteration is a leap and not one E-step and one M-step.")
+        st.button(
+            "Run plain EM", on_click=lambda: (controls or fit_controls()).change(accelerate=False), type="primary"
+        )
+    return run.settings.accelerate
+
+
+def show_work_of(run: Run, controls: Controls | None = None, sequences: Any = None, **names: Any) -> None:
+    """`names` are those of a `Notation`."""
+    if not needs_plain_steps(run, controls):
+        notation = Notation(density="Density" if run.result.gaussian_columns else "Probability", **names)
+        work = Work(run.result, run.dataset.data, run.inputs, run.settings, run.dataset.weights, sequences, notation)
+        show_work(run.player, work, st.container(horizontal=True, vertical_alignment="bottom"))

@@ -1,0 +1,79 @@
+"""The Starts page's plan and settings in the visitor's session, and the controls that edit one start."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from em_core.data.dataset import Dataset
+from em_explorer.views.starts.plan import Lane, Plan
+from em_explorer.widgets.controls import Controls
+from em_explorer.widgets.share import adopt_data
+from em_explorer.workspace.dataset import current_dataset
+from em_explorer.workspace.links import Link
+from em_explorer.workspace.settings import Settings
+
+PLAN, PLANNED_FOR = "starts-plan", "starts-planned-for"
+
+
+class Desk(Controls):
+    """The settings that all the page's runs share, and its plan."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        super().__init__("starts", dataset)
+        subject = (dataset.digest, self.settings.k)
+        if st.session_state.get(PLANNED_FOR) != subject:
+            self.set_plan(current_plan().for_new_data())
+
+    @property
+    def plan(self) -> Plan:
+        return current_plan()
+
+    def set_plan(self, plan: Plan) -> None:
+        st.session_state.update({PLAN: plan, PLANNED_FOR: (self.dataset.digest, self.settings.k)})
+
+    def planned(self, name: str, value: Any, choose: Callable[[Any], None] | None = None) -> dict[str, Any]:
+        """The key and callback of a widget that shows `value` and edits the plan's entry `name`."""
+        return self._bound(name, value, choose or (lambda chosen: replan(**{name: chosen})))
+
+    def link(self, **resolved: Any) -> Link:
+        """`resolved` holds the choices that the plan left to the page."""
+        return Link(self.dataset, Lane(Settings().start).under(self.settings), replace(self.plan, **resolved).entries())
+
+
+class LaneControls(Controls):
+    """The controls of one start. `keep` stores a changed one; any other change goes to the shared settings."""
+
+    def __init__(self, key: str, desk: Desk, lane: Lane, keep: Callable[[Lane], None]) -> None:
+        self.key, self.dataset = key, desk.dataset
+        self._desk, self._lane, self._keep = desk, lane, keep
+
+    @property
+    def settings(self) -> Settings:
+        return self._lane.under(self._desk.settings)
+
+    def set(self, settings: Settings) -> None:
+        shared = self._desk.settings
+        self._desk.set(Lane(shared.start, shared.seed).under(settings))
+        if settings.k != shared.k:
+            self._desk.set_plan(self._desk.plan.for_new_data())
+        self._lane = Lane(settings.start, settings.seed)
+        self._keep(self._lane)
+
+
+def current_plan() -> Plan:
+    return st.session_state.setdefault(PLAN, Plan())
+
+
+def replan(**changes: Any) -> None:
+    st.session_state[PLAN] = replace(current_plan(), **changes)
+
+
+def adopt_link(link: Link) -> None:
+    plan = Plan.from_link(link)
+    adopt_data(link)
+    desk = Desk(current_dataset())
+    if link.settings:
+        desk.set(link.settings)
+    desk.set_plan(plan)

@@ -1,0 +1,131 @@
+"""The controls that change the visitor's data set."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+from uuid import uuid4
+
+import streamlit as st
+
+from em_core.data.dataset import Dataset
+from em_core.data.own import own_dataset
+from em_core.data.presets import PRESETS
+from em_core.data.samples import SAMPLES
+from em_core.errors import InputError
+from em_core.wording import counted
+from em_explorer.messages import input_errors, show_error
+from em_explorer.text import markdown_text
+from em_explorer.widgets.upload import file_input, held_upload, hold_upload, open_table, paste_input
+from em_explorer.workspace.dataset import OWN, current_dataset, own_datasets, set_dataset, source_key, switch_source
+
+
+def source_pills(label: str, names: dict[str, str]) -> str | None:
+    """Some of the sources, by key, as buttons. Returns the key of the one in use, if it is among them."""
+
+    def switch() -> None:
+        # Pressing the one in use again starts it afresh.
+        switch_source(st.session_state[f"data-{label}"] or source_key(current_dataset()))
+
+    key = source_key(current_dataset())
+    st.session_state[f"data-{label}"] = key if key in names else None
+    words = {key: markdown_text(name) for key, name in names.items()}
+    details: dict[str, Any] = {"key": f"data-{label}", "on_change": switch, "label_visibility": "collapsed"}
+    return st.pills(label, list(names), format_func=words.__getitem__, wrap=True, **details)
+
+
+def source_picker(
+    source_menu: Callable[[], None] | None = None, column_menu: Callable[[], None] | None = None
+) -> Dataset:
+    """A menu of sources, and a button that opens upload, paste and the choice of columns.
+
+    Returns the data set. A new file is read in here, so call this before anything that depends on the data. A page
+    with sources of its own passes the functions that draw its two menus.
+    """
+    row = st.container(horizontal=True, vertical_alignment="bottom", gap="small", wrap=False)
+    menu = row.container()
+    with row.popover("Upload, columns", key="data_popover"), st.container(width=430):
+        upload, paste = st.tabs(["Upload", "Paste"])
+        with upload:
+            file_input(OWN)
+        with paste:
+            paste_input(OWN)
+        columns = st.container()
+        is_settled = open_own_table()
+        with columns:
+            if column_menu:
+                column_menu()
+            elif is_settled:
+                choose_columns()
+    with menu:
+        (source_menu or _source_menu)()
+    if not is_settled and (waiting := held_upload(OWN)):
+        st.caption(f":orange[{markdown_text(waiting.name)} is not in use yet. See “Upload, columns”.]")
+    return current_dataset()
+
+
+def open_own_table() -> bool:
+    """Read the visitor's upload or paste, and make it the data set. False while a question or an error is open."""
+    state = st.session_state
+    upload, in_use = held_upload(OWN), state.get("own_opened")
+    is_new = upload is not None and (
+        in_use is None or (upload.identity, upload.options) != (in_use.upload.identity, in_use.upload.options)
+    )
+    dataset = current_dataset()
+    if upload is None or not (is_new or dataset.contents is (in_use and in_use.contents)):
+        return True
+    if opened := open_table(OWN):
+        with input_errors():
+            if in_use is None or opened is not in_use:
+                earlier = dataset if in_use and in_use.upload.identity == upload.identity else None
+                options = upload.options.given()
+                set_dataset(own_dataset(upload.name, opened.contents, upload.file_name, options, earlier))
+                state["own_opened"] = opened
+            return True
+    label = "Go back to the last reading" if in_use and in_use.upload.identity == upload.identity else "Discard it"
+    st.button(label, key="own-discard", on_click=hold_upload, args=(OWN, in_use and in_use.upload))
+    return False
+
+
+def _source_menu() -> None:
+    dataset = current_dataset()
+    names = {key: own.name for key, own in own_datasets().items()}
+    names |= {key: source.name for key, source in (PRESETS | SAMPLES).items()}
+    names[source_key(dataset)] = dataset.name
+    st.session_state["data_source"] = source_key(dataset)
+    st.selectbox(
+        "Data",
+        list(names),
+        format_func=lambda key: names[key],
+        key="data_source",
+        on_change=lambda: switch_source(st.session_state["data_source"]),
+    )
+
+
+def choose_columns(
+    key: str = "data_columns",
+    present: Callable[[], Dataset] = current_dataset,
+    use: Callable[[Dataset], None] = set_dataset,
+    without: Collection[str | None] = (),
+) -> None:
+    """The menu of the `present` data set's columns, `without` some. It hands a changed data set to `use`."""
+    state, dataset = st.session_state, present()
+    # The menu may be emptied on the way to another choice, so it is reset only when the data changes elsewhere.
+    # It then takes a new key: inside a closed popover, the browser would go on sending the old choice.
+    if state.get(f"{key}_of") != dataset.digest or state.get(f"{key}_menu") not in state:
+        state[f"{key}_menu"] = f"{key}-{uuid4().hex}"
+    offered = [
+        str(name)
+        for name, dtype in dataset.values.dtypes.items()
+        if dtype.kind != "M" and name not in (dataset.weight_column, *without)
+    ]
+    used = [name for name in dataset.columns if name in offered]
+    chosen = st.multiselect(
+        "Columns", offered, used, key=state[f"{key}_menu"], placeholder="Choose the columns to model"
+    )
+    try:
+        if chosen and tuple(chosen) != dataset.columns:
+            use(dataset.choose(chosen))
+    except InputError as error:
+        show_error(error)
+    if not chosen:
+        st.caption(f"Until you choose, the last {counted(len(dataset.columns), 'column')} chosen stay in use.")
+    state[f"{key}_of"] = present().digest

@@ -1,0 +1,12 @@
+"""The app's own look, on top of Streamlit's theme."""
+
+from pathlib import Path
+
+import streamlit as st
+
+FOLDER = Path(__file__).parents[1] / "browser"
+
+
+def apply_style() -> None:
+    st.html(FOLDER / "app.css")
+    st.logo(str(FOLDER / "logo.svg"))

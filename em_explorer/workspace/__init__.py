@@ -1,0 +1,1 @@
+"""All that a visitor has: data, choices, names and running work."""
