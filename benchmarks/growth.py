@@ -10,9 +10,9 @@ import pandas as pd
 import em_core as em
 from benchmarks.chains import series
 from benchmarks.measure import groups, peak_bytes, seconds, seconds_an_iteration
-from em_core.analysis.lessons.bound import Landscape, along_step
-from em_core.analysis.lessons.worked import worked_step
 from em_core.families.structures import structures_for
+from em_core.lessons.bound import Landscape, along_step
+from em_core.lessons.worked import worked_step
 
 USUAL_ROWS = 20_000
 

@@ -7,12 +7,14 @@ from em_core.analysis.resampling.stability import stability
 from em_core.data.ordering import order_rows
 from em_core.data.reading.options import AmbiguousInput
 from em_core.data.reading.reader import read_table
-from em_core.engine.fit import fit
+from em_core.engine.fit import MOST_OPTIMA, fit
 from em_core.engine.result import Result
 from em_core.engine.run import run
+from em_core.engine.starts import START_METHODS
 from em_core.engine.warm_up import is_compiled, warm_up
 from em_core.errors import InputError
 from em_core.families.binomial import Binomial
+from em_core.families.structures import STRUCTURES, structure_named, structures_for
 from em_core.findings import Finding
 from em_core.models.fitted import Fitted
 from em_core.models.hidden_markov import HiddenMarkov
@@ -25,6 +27,9 @@ from em_core.writing.export import export
 from em_core.writing.saved_model import load_model, save_model
 
 __all__ = [
+    "MOST_OPTIMA",
+    "START_METHODS",
+    "STRUCTURES",
     "AmbiguousInput",
     "Binomial",
     "Choice",
@@ -51,5 +56,7 @@ __all__ = [
     "segment",
     "select",
     "stability",
+    "structure_named",
+    "structures_for",
     "warm_up",
 ]

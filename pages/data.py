@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from em_core.data.samples import SAMPLES
+from em_core.data import SAMPLES
 from em_core.wording import counted
 from em_explorer.server.compiling import tell_of_compiling
 from em_explorer.text import markdown_text

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from em_core.analysis.lessons.k_means import CLUSTERS, clusters
+from em_core.lessons.k_means import CLUSTERS, clusters
 from em_explorer.views.learn.k_means_views import AFTER, FIXED, FREE, Contest, contest_view
 from em_explorer.views.learn.text import headline, learn_style, prose
 from em_explorer.widgets import player

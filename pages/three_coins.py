@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from em_core.analysis.lessons.coins import survey
+from em_core.lessons.coins import survey
 from em_explorer.views.learn.coin_controls import chosen_rounds, chosen_starts
 from em_explorer.views.learn.coin_views import COINS, coin_panels, coin_sentence
 from em_explorer.views.learn.show_work import Work, show_work

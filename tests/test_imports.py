@@ -8,7 +8,7 @@ from importlib.metadata import packages_distributions
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["kernels", "data", "families", "models", "engine", "analysis", "segments", "writing"]
+LAYERS = ["kernels", "data", "families", "models", "engine", "analysis", "lessons", "segments", "writing"]
 APP_LAYERS = ["pictures", "server", "workspace", "widgets", "views"]
 APP = ("em_explorer/**/*.py", "pages/*.py", "app.py")
 
@@ -47,6 +47,18 @@ def test_imports_within_the_app_point_one_way():
     inner = [(path, name) for path, name in imports_under("em_explorer/**/*.py") if name[0] == "em_explorer"]
     assert inner
     assert [(path, name) for path, name in inner if height(name[1]) > height(path.parts[1])] == []
+
+
+def test_the_app_uses_the_core_through_its_faces_alone():
+    faces = {"data", "analysis", "segments", "writing", *(path.stem for path in ROOT.glob("em_core/*.py"))}
+
+    def is_open(name):
+        inner = name[1:-1]
+        return not inner or inner[0] == "lessons" or (len(inner) == 1 and inner[0] in faces)
+
+    used = [(path, name) for path, name in imports_under(*APP) if name[0] == "em_core"]
+    assert used
+    assert [(path, name) for path, name in used if not is_open(name)] == []
 
 
 def test_pictures_are_made_without_streamlit():

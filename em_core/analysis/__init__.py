@@ -1,1 +1,22 @@
 """What is worked out from results, a folder for each purpose."""
+
+from em_core.analysis.choosing.density import MOST_PIECES, density_fits, level_holding, log_density_grid
+from em_core.analysis.choosing.memory import OrderTest, does_order_matter
+from em_core.analysis.choosing.verdict import DOUBTING_FINDINGS
+from em_core.analysis.resampling.ratio_test import RatioTest
+from em_core.analysis.starts.basins import Sweep, basin_map, require_a_mean_to_sweep, variety
+from em_core.analysis.starts.best_start import best_start, stands_for_groups, start_toward
+from em_core.analysis.starts.ends import Destination, Ends, close_enough
+from em_core.analysis.starts.many_starts import MAX_STARTS, ManyStarts, many_starts
+from em_core.analysis.views.ellipses import factors, outline, radius_holding
+from em_core.analysis.views.matching import in_steady_order, match_groups, steady_order
+from em_core.analysis.views.projection import Projection, onto_columns, principal_components
+from em_core.analysis.views.smoothing import (
+    histogram,
+    jittered,
+    kernel_density,
+    mixture_density,
+    poisson_parts,
+    whole_step_edges,
+)
+from em_core.analysis.views.states import Paths, expected_stays, long_run_shares

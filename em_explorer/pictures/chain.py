@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import em_core as em
-from em_core.data.series import Series
+from em_core.data import Series
 from em_explorer.pictures import Panel, bars_panel, track
 from em_explorer.pictures.parameters import level_name
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 import em_core as em
-from em_core.analysis.views.smoothing import histogram, poisson_parts
-from em_core.data.dataset import Dataset
+from em_core.analysis import histogram, poisson_parts
+from em_core.data import Dataset
 from em_explorer.pictures.packing import sampled_track
 from em_explorer.pictures.panel import Panel
 

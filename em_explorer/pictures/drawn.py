@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 import em_core as em
-from em_core.data.dataset import Dataset
-from em_core.data.sampling import sampled_rows
+from em_core.data import Dataset, sampled_rows
 from em_explorer.pictures.packing import MOST_SAMPLED_FRAMES
 
 MOST_POINTS = 10_000

@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 
 import em_core as em
-from em_core.analysis.views.ellipses import factors, radius_holding
-from em_core.analysis.views.projection import Projection
-from em_core.analysis.views.smoothing import histogram, kernel_density, mixture_density
-from em_core.data.dataset import Dataset
+from em_core.analysis import Projection, factors, histogram, kernel_density, mixture_density, radius_holding
+from em_core.data import Dataset
 from em_core.progress import Progress, silent
 from em_core.wording import counted
 from em_explorer.pictures.drawn import DrawnRows, drawn_rows

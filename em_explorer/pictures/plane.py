@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 import em_core as em
-from em_core.analysis.views.projection import Projection, onto_columns, principal_components
-from em_core.data.dataset import Dataset
+from em_core.analysis import Projection, onto_columns, principal_components
+from em_core.data import Dataset
 from em_explorer.pictures.drawn import DrawnRows, drawn_rows
 
 View = tuple[str, str] | None

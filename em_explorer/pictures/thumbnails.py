@@ -6,10 +6,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 import em_core as em
-from em_core.analysis.views.ellipses import outline, radius_holding
-from em_core.analysis.views.projection import onto_columns, principal_components
-from em_core.analysis.views.smoothing import histogram, mixture_density
-from em_core.data.dataset import Dataset
+from em_core.analysis import histogram, mixture_density, onto_columns, outline, principal_components, radius_holding
+from em_core.data import Dataset
 from em_explorer.pictures import drawn_rows
 from em_explorer.pictures.palette import NEUTRAL, colour
 

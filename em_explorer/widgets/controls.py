@@ -17,12 +17,10 @@ import numpy as np
 import streamlit as st
 
 import em_core as em
-from em_core.analysis.lessons.typed import parse_numbers
-from em_core.data.dataset import Dataset
-from em_core.data.presets import MAX_SEED
-from em_core.engine.starts import START_METHODS
+from em_core import START_METHODS, structure_named, structures_for
+from em_core.data import MAX_SEED, Dataset
 from em_core.errors import InputError
-from em_core.families.structures import structure_named, structures_for
+from em_core.lessons.typed import parse_numbers
 from em_core.limits import MAX_ITERATIONS, MAX_K
 from em_core.wording import capitalised
 from em_explorer.messages import show_error

@@ -8,13 +8,12 @@ from typing import Any
 import streamlit as st
 
 import em_core as em
-from em_core.data.contents import Contents
+from em_core.data import Contents
 from em_core.errors import InputError
 from em_core.progress import Progress
-from em_core.segments.scores import Scores
+from em_core.segments import Scores
 from em_core.wording import counted
-from em_core.writing.export import exported
-from em_core.writing.workbook import check_fits_a_workbook
+from em_core.writing import check_fits_a_workbook, exported
 from em_explorer.messages import input_errors
 from em_explorer.workspace.work import compute, forget
 

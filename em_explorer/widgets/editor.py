@@ -8,7 +8,7 @@ from uuid import uuid4
 import pandas as pd
 import streamlit as st
 
-from em_core.data.dataset import Dataset
+from em_core.data import Dataset
 from em_explorer.messages import input_errors
 from em_explorer.workspace.dataset import current_dataset, set_dataset
 

@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from em_core.data.dataset import Dataset
-from em_core.data.review import likely_gaussian
-from em_core.families.structures import structures_for
+from em_core import structures_for
+from em_core.data import Dataset, likely_gaussian
 from em_core.wording import counted, first_few
 from em_explorer.text import markdown_text
 

@@ -6,10 +6,7 @@ from uuid import uuid4
 
 import streamlit as st
 
-from em_core.data.dataset import Dataset
-from em_core.data.own import own_dataset
-from em_core.data.presets import PRESETS
-from em_core.data.samples import SAMPLES
+from em_core.data import PRESETS, SAMPLES, Dataset, own_dataset
 from em_core.errors import InputError
 from em_core.wording import counted
 from em_explorer.messages import input_errors, show_error

@@ -9,8 +9,8 @@ import numpy as np
 import streamlit as st
 
 import em_core as em
-from em_core.analysis.lessons import typed
 from em_core.errors import InputError
+from em_core.lessons import typed
 from em_explorer.messages import show_error
 from em_explorer.text import markdown_text
 from em_explorer.widgets.controls import Controls

@@ -11,13 +11,20 @@ from uuid import uuid4
 
 import streamlit as st
 
-from em_core.data.contents import Contents
-from em_core.data.reading.delimited import ENCODINGS
-from em_core.data.reading.options import COLUMN_TYPES, AmbiguousInput, ReadOptions
-from em_core.data.reading.parquet import PARQUET
-from em_core.data.reading.reader import WEIGHTY_FINDINGS, Reading, read_file
-from em_core.data.reading.separators import SEPARATORS
-from em_core.data.reading.workbooks import COMPOUND_FILE, ZIP
+from em_core.data import (
+    COLUMN_TYPES,
+    COMPOUND_FILE,
+    ENCODINGS,
+    PARQUET,
+    SEPARATORS,
+    WEIGHTY_FINDINGS,
+    ZIP,
+    AmbiguousInput,
+    Contents,
+    Reading,
+    ReadOptions,
+    read_file,
+)
 from em_core.progress import Progress
 from em_core.wording import counted
 from em_explorer.messages import show_findings

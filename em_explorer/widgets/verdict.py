@@ -3,8 +3,8 @@
 import streamlit as st
 
 import em_core as em
-from em_core.analysis.choosing.verdict import DOUBTING_FINDINGS
-from em_core.data.dataset import Dataset
+from em_core.analysis import DOUBTING_FINDINGS
+from em_core.data import Dataset
 from em_explorer.messages import input_errors
 from em_explorer.text import markdown_text
 from em_explorer.workspace.dataset import set_dataset

@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 import em_core as em
-from em_core.data.dataset import Dataset
+from em_core.data import Dataset
 from em_core.progress import Progress
 from em_explorer.workspace.dataset import current_dataset
 from em_explorer.workspace.work import compute

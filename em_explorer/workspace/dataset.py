@@ -4,9 +4,7 @@ from functools import cache
 
 import streamlit as st
 
-from em_core.data.dataset import Dataset
-from em_core.data.presets import DEFAULT_PRESET, PRESETS, preset
-from em_core.data.samples import sample
+from em_core.data import DEFAULT_PRESET, PRESETS, Dataset, preset, sample
 
 OWN = "own"
 """The key of the visitor's own data, in the menu of sources and for the widgets of `upload`."""

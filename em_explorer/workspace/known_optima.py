@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import streamlit as st
 
 import em_core as em
-from em_core.analysis.starts.best_start import stands_for_groups
-from em_core.analysis.starts.ends import Ends, close_enough
-from em_core.data.dataset import Dataset
-from em_core.families.structures import structure_named
+from em_core import structure_named
+from em_core.analysis import Ends, close_enough, stands_for_groups
+from em_core.data import Dataset
 from em_explorer.workspace.settings import Settings
 
 MOST_MODELS, MOST_ENDS = 12, 6

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from em_core.data.dataset import Dataset
-from em_core.data.origin import from_origin
+from em_core.data import Dataset, from_origin
 from em_core.errors import InputError
 from em_explorer.workspace.settings import Settings
 

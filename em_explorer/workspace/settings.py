@@ -7,12 +7,10 @@ from typing import Any
 import numpy as np
 
 import em_core as em
-from em_core.analysis.views.matching import in_steady_order
-from em_core.data.dataset import Dataset
-from em_core.data.presets import MAX_SEED
-from em_core.engine.starts import START_METHODS
+from em_core import START_METHODS, structure_named
+from em_core.analysis import in_steady_order
+from em_core.data import MAX_SEED, Dataset
 from em_core.errors import InputError
-from em_core.families.structures import structure_named
 from em_core.limits import MAX_ITERATIONS, MAX_K
 from em_core.progress import Progress
 

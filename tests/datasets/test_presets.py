@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import em_core as em
-from em_core.analysis.lessons.hidden_cells import compare_treatments
 from em_core.data.generators import Component, gaussian_groups
 from em_core.data.origin import from_origin
 from em_core.data.presets import PRESETS, preset
 from em_core.data.samples import SAMPLES, sample
+from em_core.lessons.hidden_cells import compare_treatments
 from em_core.limits import MAX_GENERATED_ROWS
 
 

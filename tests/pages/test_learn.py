@@ -5,7 +5,7 @@ import pytest
 
 import em_core as em
 from app import PAGES
-from em_core.analysis.lessons.k_means import CLUSTERS
+from em_core.lessons.k_means import CLUSTERS
 from em_explorer.views.learn.examples import EXAMPLES, NOTES, mentions
 from em_explorer.views.learn.formulas import digits, digits_of_log
 from em_explorer.views.learn.k_means_views import AFTER, FIXED, FREE, Contest, contest_view

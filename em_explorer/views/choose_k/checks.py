@@ -5,8 +5,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 import em_core as em
-from em_core.analysis.resampling.ratio_test import RatioTest
-from em_core.data.dataset import Dataset
+from em_core.analysis import RatioTest
+from em_core.data import Dataset
 from em_core.limits import MAX_K
 from em_core.progress import Progress
 from em_core.wording import counted

@@ -10,8 +10,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 import em_core as em
-from em_core.data.dataset import Dataset
-from em_core.families.structures import STRUCTURES
+from em_core import STRUCTURES
+from em_core.data import Dataset
 from em_explorer.pictures.palette import NEUTRAL
 from em_explorer.views.choose_k.leaders import open_cell
 from em_explorer.views.segments.overrides import open_in_segments

@@ -6,8 +6,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 import em_core as em
-from em_core.analysis.choosing.density import MOST_PIECES, density_fits, level_holding, log_density_grid
-from em_core.data.presets import preset
+from em_core.analysis import MOST_PIECES, density_fits, level_holding, log_density_grid
+from em_core.data import preset
 from em_explorer.messages import input_errors
 from em_explorer.pictures.palette import NEUTRAL, colour
 from em_explorer.pictures.thumbnails import BARE_AXIS, Trace, dots

@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from em_core.data.dataset import Dataset
-from em_core.data.presets import MAX_SEED
+from em_core.data import MAX_SEED, Dataset
 from em_core.limits import MAX_K
 from em_explorer.widgets.controls import structure_name
 from em_explorer.widgets.modelled import show_columns, structure_codes

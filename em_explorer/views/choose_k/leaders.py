@@ -3,7 +3,7 @@
 import streamlit as st
 
 import em_core as em
-from em_core.data.dataset import Dataset
+from em_core.data import Dataset
 from em_core.limits import MAX_K
 from em_explorer.pictures.thumbnails import Pictures
 from em_explorer.text import markdown_text

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from em_core.data.dataset import Dataset
+from em_core.data import Dataset
 from em_explorer.server.component import mount
 from em_explorer.workspace.dataset import CLICKED_NAME, set_dataset
 

@@ -3,8 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from em_core.data.dataset import Dataset
-from em_core.data.review import ColumnReview, review
+from em_core.data import ColumnReview, Dataset, review_columns
 from em_core.errors import InputError
 from em_explorer.pictures.palette import NEUTRAL
 from em_explorer.text import markdown_text
@@ -26,7 +25,7 @@ def column_review() -> None:
     dataset = current_dataset()
     categorical = [name for name, family in dataset.families.items() if family == "categorical"]
     inputs = (dataset.contents.digest, dataset.logged, dataset.restore_codes, dataset.weight_column, categorical)
-    reviews = compute("review", inputs, lambda progress: review(dataset, progress), "Reviewing the columns")
+    reviews = compute("review", inputs, lambda progress: review_columns(dataset, progress), "Reviewing the columns")
     if reviews is None:
         return
     config = st.column_config

@@ -6,9 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from em_core.data.dataset import Dataset
-from em_core.data.generators import AXES, MOST_HIDDEN, Component
-from em_core.data.presets import MAX_SEED, PRESETS, preset
+from em_core.data import AXES, MAX_SEED, MOST_HIDDEN, PRESETS, Component, Dataset, preset
 from em_explorer.messages import input_errors
 from em_explorer.widgets.editor import edit_dataset
 from em_explorer.widgets.source_picker import source_pills

@@ -3,8 +3,8 @@
 import plotly.graph_objects as go
 import streamlit as st
 
-from em_core.analysis.lessons.hidden_cells import Recovery, compare_treatments
-from em_core.data.dataset import Dataset
+from em_core.data import Dataset
+from em_core.lessons.hidden_cells import Recovery, compare_treatments
 from em_core.wording import counted
 from em_explorer.pictures.palette import NEUTRAL, colour
 from em_explorer.text import number

@@ -5,10 +5,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from em_core.analysis.views.smoothing import jittered
-from em_core.data.dataset import Dataset
-from em_core.data.review import as_modelled
-from em_core.data.sampling import sampled_rows
+from em_core.analysis import jittered
+from em_core.data import Dataset, as_modelled, sampled_rows
 from em_core.wording import counted
 from em_explorer.pictures.palette import NEUTRAL, colour
 from em_explorer.text import markdown_text, plotly_text

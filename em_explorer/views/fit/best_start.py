@@ -4,10 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from em_core.analysis.starts.best_start import best_start
-from em_core.analysis.starts.ends import close_enough
-from em_core.analysis.views.matching import steady_order
-from em_core.engine.fit import MOST_OPTIMA
+from em_core import MOST_OPTIMA
+from em_core.analysis import best_start, close_enough, steady_order
 from em_core.progress import Progress
 from em_explorer.text import climbed, number
 from em_explorer.views.fit.current_run import Run

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 import em_core as em
-from em_core.data.dataset import Dataset
-from em_core.data.presets import DEFAULT_PRESET
+from em_core.data import DEFAULT_PRESET, Dataset
 from em_explorer.widgets.controls import Controls
 from em_explorer.widgets.share import adopt_data
 from em_explorer.workspace.dataset import current_dataset, set_dataset

@@ -8,7 +8,7 @@ import numpy as np
 import streamlit as st
 
 import em_core as em
-from em_core.analysis.lessons import hills
+from em_core.lessons import hills
 from em_core.wording import counted
 from em_explorer import pictures
 from em_explorer.pictures.palette import colour

@@ -5,9 +5,9 @@ from typing import TypeVar
 
 import streamlit as st
 
-from em_core.analysis.lessons.coins import MOST_ROUNDS, MOST_TOSSES, Rounds, parse_coins, parse_rounds, simulate
-from em_core.data.presets import MAX_SEED
+from em_core.data import MAX_SEED
 from em_core.errors import InputError
+from em_core.lessons.coins import MOST_ROUNDS, MOST_TOSSES, Rounds, parse_coins, parse_rounds, simulate
 from em_explorer.messages import show_error
 from em_explorer.widgets.terms import meaning
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 import em_core as em
-from em_core.analysis.lessons.coins import Rounds, Survey, chance_of_heads, coins_of, surface
+from em_core.lessons.coins import Rounds, Survey, chance_of_heads, coins_of, surface
 from em_explorer import pictures
 from em_explorer.pictures.palette import colour
 from em_explorer.text import number

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from em_core.data.dataset import Dataset
-from em_core.data.presets import preset
+from em_core.data import Dataset, preset
 from em_explorer.views.fit.current_run import set_fit
 from em_explorer.views.learn.paper import FORM_OPEN
 from em_explorer.views.starts.failures import FAILURES

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 import em_core as em
-from em_core.analysis.lessons.quotients import PriorTerms, Quotient
-from em_core.analysis.lessons.worked import Distances
+from em_core.lessons.quotients import PriorTerms, Quotient
+from em_core.lessons.worked import Distances
 
 LARGEST_ARRAY = 4
 

@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 
 import em_core as em
-from em_core.analysis.lessons.k_means import KMeansRun, agreement, clusters, em_after_k_means, em_from_means, k_means
+from em_core.lessons.k_means import KMeansRun, agreement, clusters, em_after_k_means, em_from_means, k_means
 from em_core.wording import counted
 from em_explorer import pictures
 from em_explorer.pictures.palette import NEUTRAL

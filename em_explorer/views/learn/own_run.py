@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from em_core.analysis.lessons.bound import Landscape, along_step, split_gains
+from em_core.lessons.bound import Landscape, along_step, split_gains
 from em_core.progress import Progress, reporting
 from em_core.wording import counted
 from em_explorer import pictures

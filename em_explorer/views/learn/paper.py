@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from em_core.analysis.lessons import typed
-from em_core.data.dataset import Dataset
-from em_core.data.generators import AXES
+from em_core.data import AXES, Dataset
 from em_core.errors import InputError
+from em_core.lessons import typed
 from em_explorer.messages import show_error
 from em_explorer.views.fit.current_run import Run, fit_controls, set_fit
 from em_explorer.views.learn.plain_steps import show_work_of

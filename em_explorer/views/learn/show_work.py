@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 import em_core as em
-from em_core.analysis.lessons.worked import WorkedStep, worked_step
+from em_core.lessons.worked import WorkedStep, worked_step
 from em_core.progress import Progress, reporting
 from em_explorer.views.learn.formulas import Notation
 from em_explorer.views.learn.text import learn_style

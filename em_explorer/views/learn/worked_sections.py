@@ -8,8 +8,8 @@ import pandas as pd
 import streamlit as st
 
 import em_core as em
-from em_core.analysis.lessons.quotients import Quotient
-from em_core.analysis.lessons.worked import Distances, WorkedStep
+from em_core.lessons.quotients import Quotient
+from em_core.lessons.worked import Distances, WorkedStep
 from em_explorer.text import markdown_text, scientific
 from em_explorer.views.learn import formulas
 from em_explorer.views.learn.formulas import Notation

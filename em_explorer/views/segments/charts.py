@@ -7,12 +7,9 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from em_core.analysis.views.ellipses import outline, radius_holding
-from em_core.analysis.views.smoothing import jittered, whole_step_edges
-from em_core.data.sampling import sampled_rows
-from em_core.segments.profiles import Profiles
-from em_core.segments.scores import Scores
-from em_core.segments.sentences import written
+from em_core.analysis import jittered, outline, radius_holding, whole_step_edges
+from em_core.data import sampled_rows
+from em_core.segments import Profiles, Scores, written
 from em_explorer.text import plotly_text
 from em_explorer.views.segments.tables import segment_colours
 

@@ -4,10 +4,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from em_core.data.dataset import Dataset
-from em_core.data.kinds import column_kind
-from em_core.data.review import as_modelled
-from em_core.segments.agreement import Agreement, cross_table
+from em_core.data import Dataset, as_modelled, column_kind
+from em_core.segments import Agreement, cross_table
 from em_core.wording import counted
 from em_explorer.text import markdown_text, number
 from em_explorer.views.segments.model import Segments

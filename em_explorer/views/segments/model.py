@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 import em_core as em
-from em_core.data.dataset import Dataset
+from em_core.data import Dataset
 from em_core.progress import Progress, reporting
-from em_core.segments.profiles import Profiles
-from em_core.segments.scores import Scores
+from em_core.segments import Profiles, Scores
 from em_explorer.views.fit.current_run import Run, current_run
 from em_explorer.views.segments.overrides import overrides
 from em_explorer.workspace.choice import current_choice, current_grid, select_on

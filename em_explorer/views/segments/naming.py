@@ -7,8 +7,7 @@ import streamlit as st
 
 from em_core.errors import InputError
 from em_core.progress import Progress
-from em_core.segments.segmentation import LONGEST_NAME
-from em_core.segments.sentences import describe
+from em_core.segments import LONGEST_NAME, describe
 from em_core.wording import counted, listed, percent
 from em_explorer.messages import show_error
 from em_explorer.text import markdown_text

@@ -6,9 +6,7 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from em_core.segments.profiles import Profiles
-from em_core.segments.sentences import written
-from em_core.segments.telling import telling_columns
+from em_core.segments import Profiles, telling_columns, written
 from em_core.wording import counted
 from em_explorer.views.segments.charts import drawn_rows, profile_chart, scatter_matrix
 from em_explorer.views.segments.model import Segments

@@ -8,13 +8,11 @@ import numpy as np
 import streamlit as st
 
 import em_core as em
-from em_core.data.ordering import order_rows
-from em_core.data.series import guess_order
+from em_core.data import guess_order, order_rows
 from em_core.limits import MAX_MODEL_BYTES
-from em_core.segments.scores import Scores
+from em_core.segments import Scores
 from em_core.wording import counted, first_few, percent
-from em_core.writing.export import plain_csv
-from em_core.writing.script import DATA_FILE, script
+from em_core.writing import DATA_FILE, plain_csv, script_for
 from em_explorer.messages import show_findings
 from em_explorer.text import markdown_text
 from em_explorer.views.segments.model import Segments
@@ -99,7 +97,7 @@ def _score(model: em.Segmentation, opened: Opened, by: str | None = None, within
 
 def script_tab(segments: Segments) -> None:
     dataset, stem = segments.dataset, file_stem(segments.dataset.name)
-    code = script(dataset, segments.segmentation, segments.verb, segments.arguments, stem)
+    code = script_for(dataset, segments.segmentation, segments.verb, segments.arguments, stem)
     with st.container(horizontal=True, vertical_alignment="center"):
         beside = markdown_text(dataset.file_name or DATA_FILE)
         st.markdown(f"Run this beside {beside} to get the same segments, export and model.", width="stretch")

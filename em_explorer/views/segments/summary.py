@@ -3,8 +3,8 @@
 import streamlit as st
 
 import em_core as em
-from em_core.data.reading.reader import WEIGHTY_FINDINGS
-from em_core.families.structures import structure_named
+from em_core import structure_named
+from em_core.data import WEIGHTY_FINDINGS
 from em_core.wording import counted
 from em_explorer.messages import show_findings
 from em_explorer.text import markdown_text, number

@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 import em_core as em
-from em_core.segments.scores import Scores
+from em_core.segments import Scores
 from em_core.wording import percent
 from em_explorer.pictures.palette import NEUTRAL, colour
 from em_explorer.text import number

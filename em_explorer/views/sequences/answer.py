@@ -6,11 +6,8 @@ from typing import Any
 import streamlit as st
 
 import em_core as em
-from em_core.analysis.starts.best_start import stands_for_groups, start_toward
-from em_core.analysis.starts.ends import close_enough
-from em_core.analysis.views.matching import in_steady_order
-from em_core.analysis.views.states import Paths
-from em_core.data.series import Series
+from em_core.analysis import Paths, close_enough, in_steady_order, stands_for_groups, start_toward
+from em_core.data import Series
 from em_core.progress import Progress
 from em_explorer.messages import show_findings
 from em_explorer.text import number

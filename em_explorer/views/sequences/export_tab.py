@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 import em_core as em
-from em_core.segments.scores import Scores
+from em_core.segments import Scores
 from em_explorer.views.sequences.answer import Answer
 from em_explorer.widgets.downloads import export_buttons, model_button
 from em_explorer.workspace.work import compute

@@ -7,10 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from em_core.data.chains import MOST_STATES, Chain, Table, as_table, casino, generated
-from em_core.data.generators import AXES
-from em_core.data.presets import MAX_SEED
-from em_core.data.series import Series
+from em_core.data import AXES, MAX_SEED, MOST_STATES, Chain, Series, Table, as_table, casino, generated
 from em_core.limits import MAX_GENERATED_ROWS
 from em_explorer.widgets.editor import edit_table
 from em_explorer.widgets.terms import meaning

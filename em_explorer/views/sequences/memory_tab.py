@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from em_core.analysis.choosing.memory import OrderTest, does_order_matter
+from em_core.analysis import OrderTest, does_order_matter
 from em_core.limits import MAX_K
 from em_core.progress import Progress
 from em_explorer.messages import show_findings

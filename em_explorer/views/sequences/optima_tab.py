@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from em_core.analysis.starts.ends import close_enough
+from em_core.analysis import close_enough
 from em_core.wording import counted
 from em_explorer.text import markdown_text, number
 from em_explorer.views.sequences.answer import Answer

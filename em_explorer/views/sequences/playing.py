@@ -7,8 +7,8 @@ import numpy as np
 import streamlit as st
 
 import em_core as em
-from em_core.analysis.views.matching import match_groups
-from em_core.data.series import Series
+from em_core.analysis import match_groups
+from em_core.data import Series
 from em_core.progress import Progress
 from em_explorer import pictures
 from em_explorer.pictures import chain

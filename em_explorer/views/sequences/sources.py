@@ -6,9 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from em_core.data.dataset import Dataset
-from em_core.data.samples import SAMPLES, sample
-from em_core.data.series import Series, guessed_series
+from em_core.data import SAMPLES, Dataset, Series, guessed_series, sample
 from em_core.errors import InputError
 from em_core.wording import counted, first_few
 from em_explorer.messages import show_error

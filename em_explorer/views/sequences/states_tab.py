@@ -5,7 +5,7 @@ import pandas as pd
 import streamlit as st
 
 import em_core as em
-from em_core.analysis.views.states import expected_stays, long_run_shares
+from em_core.analysis import expected_stays, long_run_shares
 from em_explorer.pictures import chain
 from em_explorer.pictures.palette import colour
 from em_explorer.pictures.parameters import level_name

@@ -8,9 +8,8 @@ import numpy as np
 import streamlit as st
 
 import em_core as em
-from em_core.analysis.starts.basins import Sweep, basin_map, require_a_mean_to_sweep, variety
-from em_core.analysis.starts.ends import Ends
-from em_core.data.dataset import Dataset
+from em_core.analysis import Ends, Sweep, basin_map, require_a_mean_to_sweep, variety
+from em_core.data import Dataset
 from em_core.progress import Progress, portion
 from em_explorer import pictures
 from em_explorer.pictures.plane import Plane, plane_of

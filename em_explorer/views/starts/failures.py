@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from em_core.caching import cached_property
-from em_core.data.dataset import Dataset
-from em_core.data.origin import from_origin
+from em_core.data import Dataset, from_origin
 from em_explorer.workspace.settings import Settings
 
 

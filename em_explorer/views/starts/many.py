@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from em_core.analysis.starts.many_starts import MAX_STARTS, ManyStarts, many_starts
-from em_core.data.dataset import Dataset
-from em_core.data.presets import MAX_SEED
+from em_core.analysis import MAX_STARTS, ManyStarts, many_starts
+from em_core.data import MAX_SEED, Dataset
 from em_core.progress import Progress
 from em_core.wording import percent
 from em_explorer import pictures

@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 
 import em_core as em
-from em_core.analysis.starts.ends import Destination, Ends
-from em_core.analysis.views.ellipses import factors
-from em_core.analysis.views.matching import steady_order
-from em_core.data.dataset import Dataset
+from em_core.analysis import Destination, Ends, factors, steady_order
+from em_core.data import Dataset
 from em_core.wording import counted, percent
 from em_explorer.pictures.palette import FLAW_COLOURS, OUTCOME_COLOURS, RARE_OUTCOME
 from em_explorer.pictures.plane import plane_of

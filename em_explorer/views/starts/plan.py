@@ -3,10 +3,9 @@
 from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
-from em_core import checks
-from em_core.analysis.starts.many_starts import MAX_STARTS
-from em_core.data.presets import MAX_SEED
-from em_core.engine.starts import START_METHODS
+from em_core import START_METHODS, checks
+from em_core.analysis import MAX_STARTS
+from em_core.data import MAX_SEED
 from em_core.errors import InputError
 from em_core.limits import MAX_K
 from em_explorer.views.starts.failures import FAILURES

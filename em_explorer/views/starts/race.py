@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from em_core.analysis.starts.many_starts import many_starts
+from em_core.analysis import many_starts
 from em_core.errors import InputError
 from em_core.progress import Progress, portion
 from em_core.wording import listed

@@ -5,9 +5,7 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from em_core.data.contents import Contents
-from em_core.data.dataset import Dataset, Truth
-from em_core.data.sampling import sampled_rows
+from em_core.data import Contents, Dataset, Truth, sampled_rows
 from em_explorer.views.starts.state import Desk
 
 SAMPLE_ROWS = 5_000

@@ -8,9 +8,9 @@ import numpy as np
 import streamlit as st
 
 import em_core as em
-from em_core.analysis.starts.ends import close_enough
+from em_core.analysis import close_enough
 from em_core.caching import cached_property
-from em_core.data.dataset import Dataset
+from em_core.data import Dataset
 from em_core.progress import Progress
 from em_core.wording import counted
 from em_explorer import pictures

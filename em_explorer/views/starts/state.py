@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from em_core.data.dataset import Dataset
+from em_core.data import Dataset
 from em_explorer.views.starts.plan import Lane, Plan
 from em_explorer.widgets.controls import Controls
 from em_explorer.widgets.share import adopt_data

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from em_core.analysis.lessons.typed import parse_numbers
 from em_core.engine.acceleration import leap
 from em_core.engine.given import given_starts
 from em_core.engine.loop import Rules, State, begin, climb
@@ -16,6 +15,7 @@ from em_core.engine.run import run
 from em_core.errors import InputError
 from em_core.families.binomial import Binomial
 from em_core.kernels.layout import Floats, Ints
+from em_core.lessons.typed import parse_numbers
 from em_core.models.mixture import Mixture
 from em_core.models.params import Params
 from em_core.models.posing import pose

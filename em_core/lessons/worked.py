@@ -6,7 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from em_core.analysis.lessons.quotients import (
+from em_core.engine.holding import hold
+from em_core.engine.result import Result
+from em_core.families.discrete import lines_of
+from em_core.kernels.layout import Floats, Ints
+from em_core.lessons.quotients import (
     MOST_COLUMNS_ROW_BY_ROW,
     PriorTerms,
     Quotient,
@@ -14,10 +18,6 @@ from em_core.analysis.lessons.quotients import (
     quotients,
     row_terms,
 )
-from em_core.engine.holding import hold
-from em_core.engine.result import Result
-from em_core.families.discrete import lines_of
-from em_core.kernels.layout import Floats, Ints
 from em_core.models.estimation import Estimation
 from em_core.models.fitted import Fitted
 from em_core.models.mixture import explain

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import em_core as em
-from em_core.analysis.lessons.worked import worked_step
+from em_core.lessons.worked import worked_step
 from tests import textbook
 from tests.engine.test_contract import every_model
 

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 import em_core as em
-from em_core.analysis.lessons import coins
+from em_core.lessons import coins
 
 TEN = coins.parse_rounds("1,1,0,1,0,0,1,0,1,1", 1)
 TRUTH = np.array([0.4, 0.8, 0.3])

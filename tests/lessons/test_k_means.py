@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.cluster import KMeans
 
-from em_core.analysis.lessons.k_means import CLUSTERS, agreement, clusters, em_after_k_means, em_from_means, k_means
+from em_core.lessons.k_means import CLUSTERS, agreement, clusters, em_after_k_means, em_from_means, k_means
 
 every_kind = pytest.mark.parametrize("kind", CLUSTERS)
 

@@ -5,12 +5,12 @@ from functools import cache
 
 import numpy as np
 
-from em_core.analysis.lessons.bound import Landscape
 from em_core.data.dataset import Dataset
 from em_core.data.generators import Component, gaussian_groups
 from em_core.engine.result import Result
 from em_core.engine.run import run
 from em_core.kernels.layout import Floats
+from em_core.lessons.bound import Landscape
 from em_core.models.mixture import Mixture
 
 WEIGHTS = (0.3, 0.7)

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from em_core.analysis.lessons import typed
 from em_core.errors import InputError
+from em_core.lessons import typed
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ import pytest
 from scipy.special import logsumexp, rel_entr, xlogy
 
 import em_core as em
-from em_core.analysis.lessons import hills
-from em_core.analysis.lessons.bound import Landscape, along_step, split_gains
+from em_core.lessons import hills
+from em_core.lessons.bound import Landscape, along_step, split_gains
 from tests import textbook
 from tests.engine.test_contract import FAMILIES, TABLE, every_model
 from tests.made_up import groups
