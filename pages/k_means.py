@@ -1,7 +1,5 @@
 """k-means and EM from the same start, side by side."""
 
-from typing import Any
-
 import numpy as np
 import streamlit as st
 
@@ -10,6 +8,7 @@ from em_explorer.views.learn.k_means_views import AFTER, FIXED, FREE, Contest, c
 from em_explorer.views.learn.text import headline, learn_style, prose
 from em_explorer.widgets import player
 from em_explorer.widgets.terms import meaning
+from em_explorer.workspace.widget_state import kept
 from em_explorer.workspace.work import compute
 
 SPREADS = (3.0, 2.0, 1.5, 1.0, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01)
@@ -17,17 +16,17 @@ HEIGHT = "clamp(420px, 100vh - 255px, 720px)"
 
 learn_style()
 row = st.container(horizontal=True, vertical_alignment="bottom", gap="medium", height=72, border=False, key="contest")
-kept: dict[str, Any] = {"required": True, "persist_state": "session"}
-kind = row.segmented_control("Clusters", list(CLUSTERS), default="Stretched", key="k-means-kind", **kept)
-variant = row.segmented_control("EM", [FREE, FIXED, AFTER], default=FREE, key="k-means-variant", **kept)
+kind = row.segmented_control(
+    "Clusters", list(CLUSTERS), default="Stretched", required=True, **kept("k-means-kind", str)
+)
+variant = row.segmented_control("EM", [FREE, FIXED, AFTER], default=FREE, required=True, **kept("k-means-variant", str))
 spread = row.select_slider(
     "The fixed standard deviation, σ",
     SPREADS,
     1.0,
     format_func="{:g}".format,
     disabled=variant != FIXED,
-    key="k-means-spread",
-    persist_state="session",
+    **kept("k-means-spread", float),
 )
 
 starts = st.session_state.setdefault("k-means-starts", {})

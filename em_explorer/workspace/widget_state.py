@@ -1,8 +1,33 @@
-"""Widgets that show a value kept elsewhere."""
+"""Widgets whose values last: those that hold their own, and those that show one kept elsewhere."""
 
 from typing import Any
 
 import streamlit as st
+
+from em_explorer.workspace.entries import keep
+
+_Plain = bool | int | float | str | None
+CONTROLS = keep("controls", dict[str, _Plain | list[_Plain]])
+
+
+def kept(key: str, kind: type) -> dict[str, Any]:
+    """The keywords of a widget whose value, a `kind` that JSON can carry, is part of the workspace."""
+    restore_control(key, kind)
+    return _lasting(key)
+
+
+def restore_control(key: str, kind: type) -> None:
+    """For tabs, which take only the key."""
+    state = st.session_state
+    value = state.setdefault(CONTROLS, {}).setdefault(key, None)
+    if key not in state and type(value) is kind:
+        state[key] = value
+
+
+def note_controls() -> None:
+    state = st.session_state
+    controls = state.setdefault(CONTROLS, {})
+    controls.update({key: state[key] for key in controls if key in state})
 
 
 def showing(key: str, value: Any) -> dict[str, Any]:
@@ -10,13 +35,10 @@ def showing(key: str, value: Any) -> dict[str, Any]:
     # Writing an unchanged value would wipe out whatever the visitor has typed since.
     if st.session_state.get(key) != value:
         st.session_state[key] = value
-    return kept(key)
+    return _lasting(key)
 
 
-def kept(key: str) -> dict[str, Any]:
-    """The keywords of a widget whose value is not written on every run.
-
-    Streamlit would send that value once. A browser still fetching the widget's code can miss it, and would then
-    report the widget's default as the visitor's choice.
-    """
+def _lasting(key: str) -> dict[str, Any]:
+    # Otherwise Streamlit would send the value once. A browser still fetching the widget's code can miss it, and would
+    # then report the widget's default as the visitor's choice.
     return {"key": key, "persist_state": "session"}

@@ -10,6 +10,7 @@ from em_core.errors import InputError
 from em_core.lessons.coins import MOST_ROUNDS, MOST_TOSSES, Rounds, parse_coins, parse_rounds, simulate
 from em_explorer.messages import show_error
 from em_explorer.widgets.terms import meaning
+from em_explorer.workspace.widget_state import kept
 
 T = TypeVar("T")
 
@@ -21,7 +22,6 @@ TYPED, SIMULATED = "Typed", "Simulated"
 
 def chosen_rounds() -> Rounds:
     state = st.session_state
-    state.setdefault("coins-source", TYPED)
 
     def leave_the_single_tosses() -> None:
         if state.get("coins-tosses", TOSSES) == TOSSES and state["coins-m"] > 1:
@@ -31,23 +31,22 @@ def chosen_rounds() -> Rounds:
         "Tosses of the chosen coin in a round, m",
         1,
         MOST_TOSSES,
-        key="coins-m",
-        persist_state="session",
+        **kept("coins-m", int),
         on_change=leave_the_single_tosses,
         help=f"Try 2, then 3.\n\n{meaning('identifiability')}",
     )
     source = st.segmented_control(
-        "Rounds", [TYPED, SIMULATED], required=True, width="stretch", key="coins-source", persist_state="session"
+        "Rounds", [TYPED, SIMULATED], default=TYPED, required=True, width="stretch", **kept("coins-source", str)
     )
     with st.container():
         if source == TYPED:
             about = "Numbers with commas or spaces between them. Single tosses may be H and T."
-            text = st.text_input("Heads in each round", TOSSES, key="coins-tosses", persist_state="session", help=about)
+            text = st.text_input("Heads in each round", TOSSES, help=about, **kept("coins-tosses", str))
             return _last_good("rounds", lambda: parse_rounds(text, tosses), parse_rounds(TOSSES, 1))
-        coins = st.text_input("True π, p, q", TRUE_COINS, key="coins-truth", persist_state="session")
+        coins = st.text_input("True π, p, q", TRUE_COINS, **kept("coins-truth", str))
         left, right = st.columns(2)
-        count = left.number_input("How many", 2, MOST_ROUNDS, 200, 50, key="coins-count", persist_state="session")
-        seed = right.number_input("Seed", 0, MAX_SEED, key="coins-seed", persist_state="session")
+        count = left.number_input("How many", 2, MOST_ROUNDS, 200, 50, **kept("coins-count", int))
+        seed = right.number_input("Seed", 0, MAX_SEED, **kept("coins-seed", int))
         return _last_good(
             "rounds",
             lambda: simulate(parse_coins(coins, "the true coins"), count, tosses, seed),
@@ -62,16 +61,14 @@ def chosen_starts() -> list[list[float]]:
 def _start(number: int, opening: str) -> list[float]:
     key, what = f"coins-start-{number}", f"start {number}"
     with st.container():
-        text = st.text_input(
-            f"Start {number}: π, p, q", opening, key=key, persist_state="session", help=meaning("start")
-        )
+        text = st.text_input(f"Start {number}: π, p, q", opening, help=meaning("start"), **kept(key, str))
         return _last_good(what, lambda: parse_coins(text, what), parse_coins(opening, what)).tolist()
 
 
 def _last_good(name: str, read: Callable[[], T], opening: T) -> T:
-    kept = st.session_state.setdefault("coins-last-good", {})
+    good = st.session_state.setdefault("coins-last-good", {})
     try:
-        kept[name] = read()
+        good[name] = read()
     except InputError as error:
         show_error(f"{error} The picture stays as it was.")
-    return kept.get(name, opening)
+    return good.get(name, opening)

@@ -14,6 +14,7 @@ from em_explorer.views.fit.current_run import Run, fit_controls, set_fit
 from em_explorer.views.learn.plain_steps import show_work_of
 from em_explorer.workspace.dataset import TYPED_NAME
 from em_explorer.workspace.settings import Settings
+from em_explorer.workspace.widget_state import kept
 
 MOST_POINTS = 1000
 FORM_OPEN = "paper-open"
@@ -102,22 +103,20 @@ def _form() -> None:
 
     with st.form("paper", border=False):
         for column, (name, (label, opening, about)) in zip(st.columns(len(FIELDS)), FIELDS.items(), strict=True):
-            column.text_area(label, opening, height=110, help=about, key=f"paper-{name}", persist_state="session")
+            column.text_area(label, opening, height=110, help=about, **kept(f"paper-{name}", str))
         structure, held, button = st.columns([1, 2, 1], vertical_alignment="bottom")
         structure.selectbox(
             "Variances to fit",
             STRUCTURES,
             format_func=STRUCTURES.__getitem__,
-            key="paper-structure",
-            persist_state="session",
+            **kept("paper-structure", str),
         )
         held.multiselect(
             "Known, and not fitted",
             ["weights", "means", "covariances"],
             format_func=lambda name: name.replace("cov", "v").capitalize(),
             placeholder="Nothing",
-            key="paper-held",
-            persist_state="session",
+            **kept("paper-held", list),
         )
         button.form_submit_button("Work it out", on_click=submit, type="primary", width="stretch")
         if error := state.pop("paper-error", None):

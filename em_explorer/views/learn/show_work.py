@@ -36,7 +36,7 @@ def show_work(clock: str, work: Work, row: Any) -> None:
     learn_style()
     result, key = work.result, f"work-{clock}"
     iteration = _iteration(clock, work, row)
-    decimals = row.number_input("Decimals", 2, 12, 4, key=f"{key}-decimals", persist_state="session", width=130)
+    decimals = row.number_input("Decimals", 2, 12, 4, width=130, **kept(f"{key}-decimals", int))
     first = 1
     if len(work.data) > ROWS_SHOWN:
         label = f"First {work.notation.row.lower()} shown"
@@ -65,4 +65,4 @@ def _iteration(clock: str, work: Work, row: Any) -> int:
         state[key] = resting
     state[f"{key}-seen"] = (work.inputs, resting)
     about = "Iteration i leads from θ⁽ⁱ⁻¹⁾ to θ⁽ⁱ⁾. Pausing the player also turns to its iteration."
-    return row.number_input("Iteration", 1, most, width=150, help=about, **kept(key))
+    return row.number_input("Iteration", 1, most, width=150, help=about, **kept(key, int))
