@@ -1,4 +1,4 @@
-"""Reading a CSV file, beside `pandas.read_csv`. A ratio above 1 means that we are faster."""
+"""Reading a CSV file, beside `pandas.read_csv`. The aim is half of pandas' speed, a ratio of 0.5."""
 
 import sys
 import tempfile
@@ -14,7 +14,7 @@ from benchmarks.measure import seconds
 from em_core.data.own import own_dataset
 from em_core.data.reading.reader import read_file
 
-TURNS = 15
+TURNS = 5
 
 
 def tables(rows: int) -> dict[str, tuple[pd.DataFrame, dict[str, Any]]]:
@@ -32,6 +32,7 @@ def tables(rows: int) -> dict[str, tuple[pd.DataFrame, dict[str, Any]]]:
         "4 decimals": (numbers.round(4), {}),
         "whole numbers": ((100 * numbers).astype(int), {}),
         "a tenth missing": (numbers.round(4).mask(random.random(numbers.shape) < 0.1), {}),
+        "always 3 decimals": (numbers.abs().add(1).map("{:.3f}".format), {}),
         "ids, text and dates": (mixed, {}),
         "decimal commas": (numbers.round(4), {"sep": ";", "decimal": ","}),
     }

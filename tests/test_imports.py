@@ -73,3 +73,7 @@ def test_the_requirements_are_exactly_what_is_imported():
     distributions = packages_distributions()
     needed = {distributions[name][0].lower().replace("_", "-") for name in outside}
     assert needed == set(re.findall(r"^[\w-]+", (ROOT / "requirements.txt").read_text(), re.MULTILINE))
+
+
+def test_reading_and_describing_data_needs_no_compiled_code():
+    assert [path for path, name in imports_under("em_core/data/**/*.py") if name[:2] == ["em_core", "kernels"]] == []

@@ -1,6 +1,8 @@
 """Seeded series drawn from a Markov chain, whose true states are known."""
 
+from bisect import bisect
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,6 @@ from em_core.data.dataset import Dataset, NamedStart, Truth
 from em_core.data.generators import AXES, LARGEST_SCALE
 from em_core.data.series import Series
 from em_core.errors import InputError
-from em_core.kernels.chain import walk
 from em_core.limits import MAX_GENERATED_ROWS
 
 MOST_STATES = 6
@@ -89,7 +90,8 @@ def casino(steps: int = 1000, seed: int = 0) -> Series:
 
 
 def _states(transitions: np.ndarray, steps: int, random: np.random.Generator) -> np.ndarray:
-    states = np.empty(checks.whole_number("The number of steps", steps, 2, MAX_GENERATED_ROWS), np.int64)
-    first = np.full(len(transitions), 1 / len(transitions))
-    walk(np.vstack([first, transitions]).cumsum(axis=1), random.random(steps), states)
-    return states
+    uniforms = random.random(checks.whole_number("The number of steps", steps, 2, MAX_GENERATED_ROWS)).tolist()
+    k = len(transitions)
+    first, *rows = np.vstack([np.full(k, 1 / k), transitions]).cumsum(axis=1)[:, :-1].tolist()
+    states = accumulate(uniforms[1:], lambda state, u: bisect(rows[state], u), initial=bisect(first, uniforms[0]))
+    return np.fromiter(states, np.int64)

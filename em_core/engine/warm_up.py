@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from em_core.data.reading.reader import read_table
 from em_core.engine.run import run
 from em_core.kernels.compiler import CACHE_FOLDER
 from em_core.models.hidden_markov import HiddenMarkov
@@ -23,8 +22,7 @@ def warm_up(progress: Progress | None = None) -> None:
     rows = np.random.default_rng(0).normal(size=(40_000, 2))
     few = np.where(np.arange(200).reshape(100, 2) % 7 == 0, np.nan, rows[:100])
     stages: list[tuple[float, str, Callable[[], object]]] = [
-        (0.0, "reading", lambda: read_table(b"x,y\n1,2.5\n")),
-        (0.1, "mixtures", lambda: run(Mixture(2), few, "kmeans", max_iter=2, accelerate=True).impute(few)),
+        (0.0, "mixtures", lambda: run(Mixture(2), few, "kmeans", max_iter=2, accelerate=True).impute(few)),
         (0.7, "large data", lambda: run(Mixture(3), rows, max_iter=1)),
         (0.75, "sequences", lambda: (chain := run(HiddenMarkov(2), few, max_iter=1)).predict(chain.sample(2))),
     ]

@@ -33,10 +33,6 @@ def routine(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     return _compile(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **options)
 
 
-# For arithmetic that must round just as it is written.
-exact_kernel, exact_routine = partial(kernel, fastmath=False), partial(routine, fastmath=False, forceinline=True)
-
-
 def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
     """Define a function by the instructions it emits. Kernels call it without its first argument."""
     return numba.extending.intrinsic(function)

@@ -17,7 +17,6 @@ from em_core.data.reading.grid import ROWS_AROUND_THE_DATA, TEXT, Cells, Grid, c
 from em_core.data.reading.options import ReadOptions
 from em_core.data.reading.separators import find_separator, split, usual_width
 from em_core.errors import InputError
-from em_core.kernels.census import take_census
 
 ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",
@@ -42,8 +41,7 @@ _SPARE_SPACES = re.compile(rb'("[^"\r\n]*")|(?<![^\r\n]) +| +(?![^ \r\n])')
 
 def read_delimited(content: memoryview, options: ReadOptions) -> tuple[Grid, ReadOptions]:
     """The file's cells, and `options` with the encoding and separator that were used."""
-    given, census = content, take_census(content)
-    content, encoding = _as_utf8(content, options.encoding, not census.beyond_ascii)
+    content, encoding = _as_utf8(content, options.encoding)
     head = _head(content)
     if len(content) == len(head) and not head.strip(",;\t\r\n "):
         raise InputError("The file is empty.")
@@ -55,14 +53,19 @@ def read_delimited(content: memoryview, options: ReadOptions) -> tuple[Grid, Rea
         head = _head(content)
     width, share = usual_width(split(head, separator))
     width = width if share > 0.1 else 1
-    census = census if content is given else take_census(content)
-    lines = (census.feeds if "\n" in head else census.returns) + (content[-1:] not in (b"\n", b"\r"))
+    lines = _count(content, "\n" if "\n" in head else "\r") + (content[-1:] not in (b"\n", b"\r"))
+    has_quotes = _count(content, '"') > 0
     check_shape(lines, width, ROWS_AROUND_THE_DATA)
-    grid = _parse(content, separator, width, census.quotes > 0)
-    if census.quotes and len(grid) < lines:
+    grid = _parse(content, separator, width, has_quotes)
+    if has_quotes and len(grid) < lines:
         _check_quotes(content, separator)
     grid = replace(grid, blank_lines=partial(_blank_lines, content, separator))
     return grid, replace(options, encoding=encoding, separator=separator)
+
+
+def _count(content: memoryview, character: str) -> int:
+    pieces = np.array_split(np.frombuffer(content, np.uint8), len(content) // _HEAD_BYTES + 1)
+    return sum(int(np.count_nonzero(piece == ord(character))) for piece in pieces)
 
 
 def _blank_lines(content: memoryview, separator: str, rows: np.ndarray) -> np.ndarray:
@@ -81,7 +84,8 @@ def _as_lines(content: memoryview) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
 
 
-def _as_utf8(content: memoryview, encoding: str | None, is_ascii: bool) -> tuple[memoryview, str]:
+def _as_utf8(content: memoryview, encoding: str | None) -> tuple[memoryview, str]:
+    is_ascii = np.frombuffer(content, np.uint8).max(initial=0) < 128
     evidence = bytes(content[:_ASCII_EVIDENCE] if is_ascii else content)
     encoding = encoding or chardet.detect(evidence, max_bytes=len(evidence), include_encodings=_DETECTED)["encoding"]
     if encoding is None:

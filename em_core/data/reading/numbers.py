@@ -13,7 +13,7 @@ _WITH_MARK = {
     mark: rf"^(?:\d*|[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}})(?:{point}\d*)?$"
     for mark, point, group in ((".", r"\.", ","), (",", ",", r"\."))
 }
-_EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 """A number such as 1,234, whose mark may be a decimal mark or a thousands separator."""
 _THOUSANDS_OF_MONEY = r"^[-(]?[$£¥₹₩] ?[-(]?[1-9]\d{0,2},\d{3}\)?$"
 """Those who put these signs first write decimal points."""
@@ -65,7 +65,7 @@ class Spellings:
     @cached_property
     def doubtful(self) -> str | None:
         """A cell that depends on the decimal mark, where none proves it."""
-        either_way = matches(self._parts["digits"], _EITHER_WAY)
+        either_way = matches(self._parts["digits"], EITHER_WAY)
         return None if self.decimal or not either_way.any() else self.text[either_way.argmax()].as_py()
 
     @cached_property

@@ -4,23 +4,21 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
+from em_core.data.reading.bare_numbers import cast_bare, has_codes, mark_evidence
 from em_core.data.reading.column import Distinct, TextColumn
 from em_core.data.reading.dates import DATE_TYPE, DateSpellings, dates_from_numbers
 from em_core.data.reading.grid import Cells
 from em_core.data.reading.numbers import Spellings
 from em_core.data.reading.options import ReadOptions
-from em_core.data.reading.plain_numbers import read_plain
 from em_core.data.reading.spelling import PADDING, is_date, is_gap, is_number
-from em_core.kernels.decimals import CODE, COMMA, DECIDES, OTHER, POINT, WHOLE
 from em_core.wording import quoted
 
 _SAMPLE = 40
 _DATE_NAME = re.compile(r"(?i:(?<![a-z])(date|datum|fecha|datetime|timestamp)(?![a-z]))|[a-z]Date$")
 _PLAUSIBLE_DATES = np.array(["1927", "2100"], DATE_TYPE)
 _SCALES = ("%", "‰", "k", "K", "M", "bn")
-_STORED = np.uint8(2 * OTHER)
-_MARKS = {POINT: ".", COMMA: ","}
 
 
 def column_reader(name: str, cells: Cells, rows: np.ndarray, options: ReadOptions) -> TextColumn:
@@ -34,7 +32,8 @@ def column_reader(name: str, cells: Cells, rows: np.ndarray, options: ReadOption
     if (wanted is None and 2 * dates > len(sample)) or (wanted == "date" and (dates or not has_numbers)):
         return DateColumn(name, cells, rows, wanted, options.year_first)
     if wanted != "text" and (wanted or has_numbers or not sample):
-        return NumberColumn(name, cells, rows, wanted, options.decimal)
+        likelier_mark = max(".,", key=lambda mark: sum(mark in cell for cell in sample))
+        return NumberColumn(name, cells, rows, wanted, options.decimal or likelier_mark)
     return TextColumn(name, cells, rows, wanted)
 
 
@@ -59,58 +58,58 @@ class DateColumn(TextColumn):
 
 
 class NumberColumn(TextColumn):
-    """Bare numbers are read at once, and the other cells by their spellings."""
+    """Bare numbers are read at once, with `mark` as their decimal mark, and the other cells by their spellings."""
 
-    def __init__(self, name: str, cells: Cells, rows: np.ndarray, wanted: str | None, decimal: str | None) -> None:
+    def __init__(self, name: str, cells: Cells, rows: np.ndarray, wanted: str | None, mark: str) -> None:
         super().__init__(name, cells, rows, wanted)
-        self._numbers, self._kinds = read_plain(cells.text)
+        cast = cast_bare(cells.text, mark)
+        self._mark, self._numbers = mark, np.require(cast.to_numpy(), requirements="W")
+        self._is_bare, is_spelled = (
+            np.asarray(cast.is_valid()),
+            np.asarray(pc.and_not(cells.text.is_valid(), cast.is_valid())),
+        )
         if cells.stored is not None:
             # What a workbook stores as a number needs no reading, and says nothing about the decimal mark.
             stored = np.array([type(cell) in (int, float) for cell in cells.stored])
             self._numbers[stored] = cells.stored[stored]
-            self._kinds[stored] = _STORED | (self._kinds[stored] & CODE)
-        self._seen = int(np.bitwise_or.reduce(self._kinds))
-        self._mark = _MARKS.get(self._seen & (POINT | COMMA))
-        if self._seen & DECIDES and decimal not in (None, self._mark):
-            self._mark = None
-        spelled_kinds = OTHER if self._mark else OTHER | POINT | COMMA
-        self._rest = np.flatnonzero(self._kinds & spelled_kinds) if self._seen & spelled_kinds else np.empty(0, int)
+            self._is_bare, is_spelled = self._is_bare & ~stored, is_spelled & ~stored
+        self._rest = np.flatnonzero(is_spelled)
         self._distinct = Distinct.of(cells.take(self._rest).text)
         self.words = self._distinct.text
-        bare = int(np.count_nonzero(self._kinds)) - len(self._rest)
+        bare = len(cast) - cells.text.null_count - len(self._rest)
         self._spellings = Spellings(self._distinct.text, self._distinct.counts, bare) if self._distinct.text else None
-        self.decimal = self._mark if self._seen & DECIDES else None
-        self.decimal = self.decimal or (self._spellings.decimal if self._spellings else None)
-        if self._mark and not self.decimal:
-            self.doubtful_number = cells.text[np.argmax(self._kinds & (POINT | COMMA))].as_py().strip()
-        elif self._spellings and not self.decimal:
-            self.doubtful_number = self._spellings.doubtful
+        unspelled = cells.text if cells.stored is None and not len(self._rest) else cells.text.filter(self._is_bare)
+        is_proved, doubtful = mark_evidence(unspelled, mark)
+        self.decimal = mark if is_proved else self._spellings.decimal if self._spellings else None
+        if not self.decimal:
+            self.doubtful_number = doubtful or (self._spellings.doubtful if self._spellings else None)
 
     @property
     def has_bare_hundreds(self) -> bool:
         """Whether numbers such as 950 stand beside ones such as 1.234, as they do when thousands are grouped."""
-        return bool((np.abs(self._numbers[self._kinds == WHOLE]) >= 10).any())
+        return bool((np.abs(self._numbers[self._is_bare & ~self._has_mark()]) >= 10).any())
+
+    def _has_mark(self) -> np.ndarray:
+        return np.asarray(pc.match_substring(self._cells.text, self._mark).fill_null(False))
 
     def read(self, decimal: str, day_first: bool) -> pd.Series:
         numbers = self._read_numbers(decimal)
-        is_whole = numbers is not None and (
-            self._seen & ~CODE == WHOLE or (_is_whole(numbers[:99]) and _is_whole(numbers))
-        )
-        if numbers is None or (is_whole and self._seen & CODE and not self._wanted):
+        is_whole = numbers is not None and _is_whole(numbers[:99]) and _is_whole(numbers)
+        if numbers is None or (is_whole and not self._wanted and has_codes(self._cells.text, numbers)):
             self.findings = [finding for finding in self.findings if numbers is None]
             return super().read(decimal, day_first)
         if self._stands_for_dates(numbers):
             return pd.Series(self._as_dates(numbers), copy=False)
         # With a gap, which integers cannot hold, the comparison is false.
-        if is_whole and ((self._seen == WHOLE and self._kinds.all()) or max(numbers.max(), -numbers.min()) <= 2**53):
+        if is_whole and max(numbers.max(), -numbers.min()) <= 2**53:
             np.copyto(numbers.view(np.int64), numbers, "unsafe")
             numbers = numbers.view(np.int64)
         return pd.Series(numbers, copy=False)
 
     def _read_numbers(self, decimal: str) -> np.ndarray | None:
         numbers = self._numbers
-        if self._mark not in (None, decimal):
-            grouped = self._kinds & (POINT | COMMA) > 0
+        if self._mark != decimal:
+            grouped = self._is_bare & self._has_mark()
             numbers[grouped] = np.rint(1000 * numbers[grouped])
         if self._spellings is None:
             return numbers
@@ -120,7 +119,7 @@ class NumberColumn(TextColumn):
         strays = self._rest[self._distinct.places(unread)]
         if self._spellings.unit in _SCALES:
             # Beside 50%, a bare 12 may be 12% or 1200%. Only zero, and what a workbook stores, are beyond doubt.
-            is_bare = (self._kinds > 0) & (self._kinds != _STORED)
+            is_bare = self._is_bare.copy()
             is_bare[self._rest] = self._distinct.spread(self._spellings.bare_spellings, False)
             strays = np.union1d(strays, np.flatnonzero(is_bare & (numbers != 0)))
             numbers[strays] = np.nan
