@@ -107,7 +107,8 @@ def test_a_row_called_total_is_data_unless_it_adds_up():
         ("Weights\n\nx\n1\n2\n\n4\n5\n", {"x": [1, 2, None, 4, 5]}),
         ("x\noops\n1\n2\n3", {"x": [None, 1, 2, 3]}),
         ("city\nNew York\nSan Jose\nNew York", {"city": ["New York", "San Jose", "New York"]}),
-        ("x,y\n<1,<2\n3,4\n5,6\n7,8", {"x": [None, 3, 5, 7], "y": [None, 4, 6, 8]}),
+        ("x,y\n<1,<2\n3,4\n5,6\n7,8", {"x": [1, 3, 5, 7], "y": [2, 4, 6, 8]}),
+        ("land,<18,>65\nPeru,3,4\nMali,5,6", {"land": ["Peru", "Mali"], "<18": [3, 5], ">65": [4, 6]}),
         (
             "item,hue\nPen,red\nInk,red\nNote book,blue",
             {"item": ["Pen", "Ink", "Note book"], "hue": ["red", "red", "blue"]},

@@ -1,5 +1,7 @@
 """Cells as people type them."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -59,6 +61,16 @@ def test_numbers_are_read_in_their_usual_spellings(cells, numbers):
         ["12345678901234567890", "12345678901234567891"],
         ["9007199254740993", "9007199254740995"],
         [*map(str, range(1000, 1300)), "0450"],
+        ["<=50K", ">50K", "<=50K"],
+        ["0", "<5", ">5", "<5", "0", ">5"],
+        ["<5", "<10", "<20"],
+        ["<18", "18-65", ">65", "18-65"],
+        ["1:20", "1:40", "1:80", "1:160", "1:80"],
+        ["00:00", "01:00", "02:00", "03:00"],
+        ["9:15", "17:42", "12:03"],
+        ["09:15:07", "17:42:00", "12:03:59"],
+        ["1,2,3", "2", "1,3", "4"],
+        ["1, 2", "2", "1, 3"],
         ["0x1F", "0x20"],
         ["12A", "13B", "14C", "15A"],
         ["1.2.3", "1.10.2", "2.0.1"],
@@ -77,7 +89,7 @@ def test_ids_and_labels_stay_as_written(cells):
     assert column(cells).tolist() == cells
 
 
-@pytest.mark.parametrize("stray", ["about 3", "5k", "<0.1", "5%", "1,2,3", "12 kg", "2,5"])
+@pytest.mark.parametrize("stray", ["about 3", "5k", "5 bn", "5%", "1,2,3", "12 kg", "2,5"])
 def test_a_stray_cell_among_numbers_is_a_named_gap(stray):
     contents = read(["1.5", "2.5", stray, "4.5"])
     np.testing.assert_array_equal(contents.values["v"], [1.5, 2.5, NAN, 4.5])
@@ -205,3 +217,61 @@ def test_a_two_digit_year_that_could_be_at_either_end_is_asked_about():
         read(cells)
     assert column(cells, year_first=True)[0] == pd.Timestamp("2024-01-15")
     assert column(cells, year_first=False)[0] == column(cells, day_first=True)[0] == pd.Timestamp("2015-01-24")
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers", "kind"),
+    [
+        (["<0.5", "0.7", "< 0.5", ">100", "≥ 100", "<=0.2"], [0.5, 0.7, 0.5, 100, 100, 0.2], "limits"),
+        (["<0,5", "<0,5", "<0,5", "1,25"], [0.5, 0.5, 0.5, 1.25], "limits"),
+        (["<1%", "12%", ">99%"], [0.01, 0.12, 0.99], "limits"),
+        (["<5 mg/l", "12 mg/l"], [5, 12], "limits"),
+        (["12.50 DR", "3.00 CR", "1,200.10DR", "£4 Dr.", "5 cr"], [-12.5, 3, -1200.1, -4, 5], "debits"),
+        (["12,50 € DR", "3,00 €"], [-12.5, 3], "debits"),
+        (["12.50", "3.00 CR", "1,200.10"], [-12.5, 3, -1200.1], "debits"),
+        (["74.5 p", "55.7 bu", ": ", ": c", "41.8 ", "3 e"], [74.5, 55.7, NAN, NAN, 41.8, 3], "flags"),
+        (["74.5 p", "1.5 p", "2.5 p", "3 ep"], [74.5, 1.5, 2.5, 3], "flags"),
+        (["1.5*", "2.5 **", "3 (p)", "4[1]", "5†", "6"], [1.5, 2.5, 3, 4, 5, 6], "flags"),
+        (["41:23", "1:15:02", "DNF", "59:59.5"], [2483, 4502, NAN, 3599.5], "durations"),
+        (["3:45", "4:10", "12:30"], [225, 250, 750], "durations"),
+        (["02:45:10", "03:12:00", "04:59:01"], [9910, 11520, 17941], "durations"),
+        (["58.32", "1:02.11", "59.9"], [58.32, 62.11, 59.9], "durations"),
+        (["1 day, 2:00:00", "0 days 00:00:30", "-0:10"], [93600, 30, -10], "durations"),
+    ],
+)
+def test_limits_debits_flags_and_durations_are_numbers_and_are_mentioned(cells, numbers, kind):
+    contents = read(cells)
+    np.testing.assert_allclose(contents.values["v"].to_numpy(float), numbers, rtol=1e-15)
+    assert kind in [finding.kind for finding in contents.findings]
+    assert contents.written["v"].tolist() == cells
+
+
+def test_a_flag_is_not_confused_with_another_unit():
+    np.testing.assert_array_equal(column(["3 h", "4 h", "2 d", "5 h"]), [3, 4, NAN, 5])
+
+
+def test_what_could_be_clock_times_are_durations_if_named_or_typed_so():
+    cells = ["19:15", "22:42", "21:03"]
+    assert column(cells, "Duration").tolist() == column(cells, types={"v": "number"}).tolist() == [1155, 1362, 1263]
+
+
+def test_choices_ticked_together_are_text_unless_the_files_decimals_are_commas():
+    assert em.read_table(b'x,q\n1.5,"1,2"\n2.5,3\n4.1,"2,5"')["q"].tolist() == ["1,2", "3", "2,5"]
+    assert em.read_table(b"x\tq\n1.5\t2,1\n2.5\t3")["q"].tolist() == ["2,1", "3"]
+    assert em.read_table(b"x;q\n1,05;1,2\n2,5;3")["q"].tolist() == [1.2, 3]
+    rare = "\n".join(["x,q", *["0.5,1", "1.5,2"] * 300, '2.5,"1,2"', "0.5,3"])
+    assert em.read_table(rare.encode())["q"][600] == "1,2"
+
+
+@pytest.mark.parametrize("text", ['x,q\n7,"1,2"\n8,3', "x\tq\n7\t1,2\n7\t1,3\n7\t2,3\n8\t2,4\n8\t3,4\n9\t3"])
+def test_choices_or_decimals_is_asked_about_where_no_column_shows_the_mark(text):
+    with pytest.raises(em.AmbiguousInput, match="“1,2”") as asked:
+        em.read_table(text.encode())
+    assert [em.read_table(text.encode(), decimal=mark)["q"][0] for mark in asked.value.answers.values()] == ["1,2", 1.2]
+
+
+def test_a_question_can_be_sent_to_another_process():
+    with pytest.raises(em.AmbiguousInput) as asked:
+        read(["1,234"])
+    copy = pickle.loads(pickle.dumps(asked.value))
+    assert (str(copy), copy.answers) == (str(asked.value), asked.value.answers)

@@ -49,7 +49,8 @@ class TextColumn:
     """Reads in two steps, because a column that cannot tell its decimal mark or date order takes the others'.
 
     `decimal` and `day_first` are what this column proves; the `doubtful_` ones are cells that can be read
-    in two ways where it proves nothing. `rows` are the cells' places in the file, and `wanted` a given type.
+    in two ways where it proves nothing. `likely_decimal` counts only where no column proves a mark.
+    `rows` are the cells' places in the file, and `wanted` a given type.
     """
 
     def __init__(self, name: str, cells: Cells, rows: np.ndarray, wanted: str | None) -> None:
@@ -57,6 +58,8 @@ class TextColumn:
         self.findings: list[Finding] = []
         self.words = pa.array([], TEXT)
         """The different cells that are not bare numbers."""
+        self.likely_decimal: str | None = None
+        self.doubtful_list: str | None = None
         self._forget_evidence()
 
     def read(self, decimal: str, day_first: bool) -> pd.Series:

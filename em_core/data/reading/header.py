@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import accumulate
 
-from em_core.data.reading.spelling import is_date, is_gap, is_value
+from em_core.data.reading.spelling import is_date, is_duration, is_gap, is_value
 
 Row = list[str]
 
@@ -39,7 +39,7 @@ class Head:
         if len(self.used) < 2:
             self.used = [index for index, cells in enumerate(columns) if cells]
         self.numeric = [index for index, cells in enumerate(columns) if 2 * sum(map(is_value, cells)) > len(cells)]
-        self._dated = {index for index in self.numeric if 2 * sum(map(is_date, columns[index])) > len(columns[index])}
+        self._dated = {index for index in self.numeric if 2 * sum(map(_is_time, columns[index])) > len(columns[index])}
 
     def find_header(self) -> Header:
         row = next((index for index in range(len(self.rows)) if self._is_wide(index)), 0)
@@ -81,8 +81,9 @@ class Head:
     def _tally(self, row: int) -> tuple[int, int]:
         """How many values and how many words the row has in the columns of numbers and dates."""
         cells = {index: cell for index in self.numeric if not is_gap(cell := self.rows[row][index])}
+        cells = {index: cell for index, cell in cells.items() if cell[0] not in "<>≤≥"}  # A value, or a band's name.
         # A date above numbers is a name.
-        values = sum(is_value(cell) and (index in self._dated or not is_date(cell)) for index, cell in cells.items())
+        values = sum(is_value(cell) and (index in self._dated or not _is_time(cell)) for index, cell in cells.items())
         return values, len(cells) - values
 
     def _is_wordy(self, row: int) -> bool:
@@ -161,6 +162,10 @@ class Head:
             and names == sorted(set(names))
             and 2 * sum(map(bool, map(is_year, under))) < len(under)
         )
+
+
+def _is_time(cell: str) -> bool:
+    return is_date(cell) or is_duration(cell)
 
 
 def distinct_names(names: Row) -> Row:

@@ -1,4 +1,4 @@
-"""Text to numbers, whatever the decimal mark, grouping, sign, currency or unit."""
+"""Text to numbers, whatever the decimal mark, grouping, sign, currency, unit, limit or flag."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from em_core.caching import cached_property
-from em_core.data.reading.spelling import CURRENCY, LOOKALIKES, NUMBER
+from em_core.data.reading.spelling import CURRENCY, DURATION, LOOKALIKES, NUMBER
 
 _WITH_MARK = {
     mark: rf"^(?:\d*|[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}})(?:{point}\d*)?$"
@@ -21,6 +21,21 @@ _THOUSANDS_OF_MONEY = r"^[-(]?[$£¥₹₩] ?[-(]?[1-9]\d{0,2},\d{3}\)?$"
 
 def matches(text: pa.Array, pattern: str) -> np.ndarray:
     return np.asarray(pc.match_substring_regex(text, pattern).fill_null(False))
+
+
+def _parts_of(text: pa.Array, pattern: str) -> dict[str, pa.Array]:
+    found = pc.extract_regex(text, pattern)
+    return {part.name: values for part, values in zip(found.type, found.flatten(), strict=True)}
+
+
+def seconds_of(text: pa.Array) -> np.ndarray:
+    """Durations such as 41:23 and 1:15:02 in seconds, and NaN for other cells."""
+    parts = _parts_of(text, DURATION)
+    seconds = np.zeros(len(text))
+    for name, size in {"days": 86_400, "hours": 3_600, "minutes": 60, "seconds": 1}.items():
+        digits = pc.utf8_lpad(pc.replace_substring(parts[name], ",", "."), 1, "0")
+        seconds += size * np.asarray(digits.cast(pa.float64()))
+    return np.where(matches(parts["sign"], "-"), -seconds, seconds)
 
 
 @dataclass(frozen=True)
@@ -42,8 +57,11 @@ class Spellings:
 
     @cached_property
     def _parts(self) -> dict[str, pa.Array]:
-        found = pc.extract_regex(self._plain, NUMBER)
-        return {part.name: values for part, values in zip(found.type, found.flatten(), strict=True)}
+        return _parts_of(self._plain, NUMBER)
+
+    def having(self, part: str, pattern: str = ".") -> np.ndarray:
+        """The spellings in which this part of `NUMBER` is present, or matches."""
+        return matches(self._parts[part], pattern)
 
     @cached_property
     def _fits(self) -> dict[str, np.ndarray]:
@@ -95,13 +113,23 @@ class Spellings:
         signs = join(parts["before"], parts["sign"], parts["after"], parts["closing"], nothing)
         sound = self._fits[decimal] & matches(signs, r"^(?:[-+]?|\(\))$")
         sound &= np.asarray(pc.is_in(self._units, pa.array(["", self.unit], self.text.type)))
+        # Beside “3 h”, the d of “2 d” is another unit and no flag.
+        sound &= ~(self.having("flag", "^ [a-z]") & self.bare_spellings & self.unit.isalpha())
         digits = pc.replace_substring_regex(parts["digits"], f"[^0-9{decimal}]", "")
         text = join(pc.replace_substring(digits, ",", "."), parts["exponent"], nothing)
         numbers = np.full(len(sound), np.nan)
         numbers[sound] = np.asarray(text.filter(sound).cast(pa.float64()))
         numbers[matches(self._plain, r"(?i)^[-+]?(?:inf|infinity|∞)$")] = np.inf
-        numbers[matches(signs, r"[-(]") | matches(self._plain, r"(?i)^-[i∞]")] *= -1
+        numbers[matches(signs, r"[-(]") | matches(self._plain, r"(?i)^-[i∞]") | self.having("side", "(?i)D")] *= -1
         numbers[matches(parts["unit"], "%")] /= 100
         # Spreadsheets' accounting format writes zero as a dash beside the currency sign.
         numbers[matches(self._plain, rf"^(?:{CURRENCY} *-|- *{CURRENCY})$")] = 0
+        numbers[self._are_bands(numbers)] = np.nan
         return numbers
+
+    def _are_bands(self, numbers: np.ndarray) -> np.ndarray:
+        """“<0.5” is read at its limit, but “<50” and “>50” with no number between them are the names of bands."""
+        below, above = self.having("bound", "[<≤]"), self.having("bound", "[>≥]")
+        has_plain_numbers = self.bare or (np.isfinite(numbers) & ~below & ~above).any()
+        meet = np.fmax.reduce(numbers[below], initial=-np.inf) >= np.fmin.reduce(numbers[above], initial=np.inf)
+        return (below | above) & (meet or not has_plain_numbers)

@@ -51,6 +51,9 @@ class AmbiguousInput(InputError):
         super().__init__(f"{question} Give {ways}.")
         self.question, self.option, self.answers = question, option, answers
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.question, self.option, self.answers)
+
 
 def _can_separate(separator: str) -> bool:
     return len(separator) == 1 and separator.isascii() and separator not in '"\r\n\0'

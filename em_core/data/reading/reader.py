@@ -33,7 +33,10 @@ from em_core.wording import quoted
 T = TypeVar("T")
 
 _FINDING_CELLS = 0.5
-WEIGHTY_FINDINGS = ("stray_word", "mixed_column", "totals", "short_rows", "spellings", "decimal_point", "other_sheets")
+WEIGHTY_FINDINGS = (
+    *("stray_word", "mixed_column", "totals", "short_rows", "spellings", "decimal_point", "other_sheets", "limits"),
+    *("lists",),
+)
 """The kinds of finding that may call for a correction. The others only say what was understood."""
 
 

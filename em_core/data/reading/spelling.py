@@ -14,10 +14,17 @@ GAPS_AMONG_NUMBERS = (*GAPS, "none", "nil", "nd", "n.d.", "n/d", "k.a.", "unknow
 
 CURRENCY = r"(?:(?:US|AU|CA|NZ|HK|[ACRS])?[$€£¥₹₩₽₺₪₫฿]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|kr\.?|Rs\.?)"
 _UNIT = r"[%‰$€£¥₹₩₽₺₪₫฿]|[A-Za-zμ°][A-Za-zμ°łč/]{0,7}[23.]?"
+_FLAG = r" (?:b?c?d?e?f?i?p?r?s?u?z?|[nEPR])| ?(?:[*†‡]{1,3}|\([a-z]\)|\[\w{1,2}\])"
+"""Statistical offices' marks for provisional, estimated and the like, and footnote marks."""
 NUMBER = (
-    rf"^(?P<before>[-+(]?) ?(?P<currency>{CURRENCY}?) ?(?P<sign>[-+(]?)"
+    rf"^(?P<bound>(?:[<>]=?|[≤≥])?) ?(?P<before>[-+(]?) ?(?P<currency>{CURRENCY}?) ?(?P<sign>[-+(]?)"
     r"(?P<digits>[0-9](?:[0-9.,' ]*[0-9])?\.?|[.,][0-9]+)(?P<exponent>(?:[eE][-+]?[0-9]+)?)"
-    rf"(?P<after>[-)]?) ?(?P<unit>(?:{_UNIT})?)(?P<closing>\)?)$"
+    rf"(?P<after>[-)]?)(?: ?(?P<unit>{_UNIT}))??(?P<closing>\)?)(?: ?(?P<side>(?i:[CD]R))\.?|(?P<flag>{_FLAG}))?$"
+)
+FLAGGED_GAP = r"^: \S{1,4}$"
+DURATION = (
+    r"^(?P<sign>-?)(?:(?P<days>\d{1,6}) days?,? )?(?:(?P<hours>\d{1,6}):)?(?P<minutes>\d{1,6}):"
+    r"(?P<seconds>[0-5]\d(?:[.,]\d+)?)$"
 )
 
 _TIME = (
@@ -66,12 +73,14 @@ PADDING = " \t\r\n\0\x1a\xa0\u2007\u2009\u202f\u3000\u200b\ufeff"
 LOOKALIKES = {"−": "-", "–": "-", "’": "'"}
 
 _NUMBER = re.compile(NUMBER)
+_DURATION = re.compile(DURATION, re.ASCII)
+_FLAGGED_GAP = re.compile(FLAGGED_GAP)
 _DATES = [re.compile(pattern) for pattern in DATES]
 _LONGEST_VALUE = 60
 
 
 def is_gap(cell: str) -> bool:
-    return cell.lower() in GAPS_AMONG_NUMBERS
+    return cell.lower() in GAPS_AMONG_NUMBERS or _FLAGGED_GAP.match(cell) is not None
 
 
 def is_number(cell: str) -> bool:
@@ -86,6 +95,10 @@ def is_date(cell: str) -> bool:
     return any(month.isdigit() or month.lower() in MONTHS for month in months)
 
 
+def is_duration(cell: str) -> bool:
+    return _DURATION.match(cell) is not None
+
+
 def is_value(cell: str) -> bool:
-    """Whether a trimmed cell looks like a number or a date, as opposed to a word or a gap."""
-    return is_number(cell) or is_date(cell)
+    """Whether a trimmed cell looks like a number, a date or a time, as opposed to a word or a gap."""
+    return is_number(cell) or is_date(cell) or is_duration(cell)

@@ -1,24 +1,27 @@
-"""Columns of numbers and of dates. Either falls back to text if too many of its cells are neither."""
+"""Choosing a column's reader, and the readers of lists, dates and durations."""
 
 import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from em_core.data.reading.bare_numbers import cast_bare, has_codes, mark_evidence
+from em_core.data.reading.bare_numbers import cast_bare
 from em_core.data.reading.column import Distinct, TextColumn
-from em_core.data.reading.dates import DATE_TYPE, DateSpellings, dates_from_numbers
+from em_core.data.reading.dates import DateSpellings
 from em_core.data.reading.grid import Cells
-from em_core.data.reading.numbers import Spellings
+from em_core.data.reading.number_column import NumberColumn
+from em_core.data.reading.numbers import matches, seconds_of
 from em_core.data.reading.options import ReadOptions
-from em_core.data.reading.spelling import PADDING, is_date, is_gap, is_number
+from em_core.data.reading.spelling import PADDING, is_date, is_duration, is_gap, is_number
 from em_core.wording import quoted
 
 _SAMPLE = 40
-_DATE_NAME = re.compile(r"(?i:(?<![a-z])(date|datum|fecha|datetime|timestamp)(?![a-z]))|[a-z]Date$")
-_PLAUSIBLE_DATES = np.array(["1927", "2100"], DATE_TYPE)
-_SCALES = ("%", "‰", "k", "K", "M", "bn")
+_DURATION_NAME = re.compile(r"(?i)(?<![a-z])(duration|dauer|elapsed|length|pace|lap|split|spent|taken)")
+_CHOICES = r"^[1-9]?[0-9](?:, ?[1-9]?[0-9])*$"
+_MANY_LISTS = 5
+_CLOCK = r"^(?:[01]?\d|2[0-4]):[0-5]\d"
 
 
 def column_reader(name: str, cells: Cells, rows: np.ndarray, options: ReadOptions) -> TextColumn:
@@ -31,10 +34,49 @@ def column_reader(name: str, cells: Cells, rows: np.ndarray, options: ReadOption
     dates = sum(map(is_date, sample))
     if (wanted is None and 2 * dates > len(sample)) or (wanted == "date" and (dates or not has_numbers)):
         return DateColumn(name, cells, rows, wanted, options.year_first)
+    if wanted in (None, "number") and 10 * sum(map(is_duration, sample)) > len(sample):
+        return DurationColumn(name, cells, rows, wanted)
+    if wanted is None and _may_list_choices(sample, cells):
+        return ChoicesColumn(name, cells, rows, options.separator)
     if wanted != "text" and (wanted or has_numbers or not sample):
         likelier_mark = max(".,", key=lambda mark: sum(mark in cell for cell in sample))
         return NumberColumn(name, cells, rows, wanted, options.decimal or likelier_mark)
     return TextColumn(name, cells, rows, wanted)
+
+
+def _may_list_choices(sample: list[str], cells: Cells) -> bool:
+    if (
+        not all(re.fullmatch(_CHOICES, cell) for cell in sample)
+        or not pc.any(pc.match_substring(cells.text, ",")).as_py()
+    ):
+        return False
+    text = Distinct.of(cells.text).text
+    return bool(matches(text, _CHOICES).all()) and all(len(set(parts)) == len(parts) for parts in _lists(text))
+
+
+def _lists(text: pa.Array) -> list[list[int]]:
+    return [list(map(int, cell.split(","))) for cell in text.to_pylist() if "," in cell]
+
+
+class ChoicesColumn(NumberColumn):
+    """Cells such as “1,2” are answers ticked together, unless the file's decimals are commas."""
+
+    def __init__(self, name: str, cells: Cells, rows: np.ndarray, separator: str | None) -> None:
+        super().__init__(name, cells, rows, None, ",")
+        text = Distinct.of(cells.text).text
+        lists = _lists(text)
+        self._example = text[matches(text, ",").argmax()].as_py()
+        self._is_certain = bool(matches(text, ", |,.*,").any())
+        # Forms list the choices in order, which many different decimals would not be by chance.
+        is_likely = all(parts == sorted(parts) for parts in lists) and (separator == "," or len(lists) >= _MANY_LISTS)
+        self.decimal, self.likely_decimal = None, None if self._is_certain or is_likely else ","
+        self.doubtful_list = self._example if is_likely and not self._is_certain else None
+
+    def read(self, decimal: str, day_first: bool) -> pd.Series:
+        if decimal == "," and not self._is_certain:
+            return super().read(decimal, day_first)
+        self._note("lists", f"has lists of choices such as {quoted(self._example)}, so it is read as text.")
+        return TextColumn.read(self, decimal, day_first)
 
 
 class DateColumn(TextColumn):
@@ -57,93 +99,31 @@ class DateColumn(TextColumn):
         return super().read(decimal, day_first)
 
 
-class NumberColumn(TextColumn):
-    """Bare numbers are read at once, with `mark` as their decimal mark, and the other cells by their spellings."""
-
-    def __init__(self, name: str, cells: Cells, rows: np.ndarray, wanted: str | None, mark: str) -> None:
-        super().__init__(name, cells, rows, wanted)
-        cast = cast_bare(cells.text, mark)
-        self._mark, self._numbers = mark, np.require(cast.to_numpy(), requirements="W")
-        self._is_bare, is_spelled = (
-            np.asarray(cast.is_valid()),
-            np.asarray(pc.and_not(cells.text.is_valid(), cast.is_valid())),
-        )
-        if cells.stored is not None:
-            # What a workbook stores as a number needs no reading, and says nothing about the decimal mark.
-            stored = np.array([type(cell) in (int, float) for cell in cells.stored])
-            self._numbers[stored] = cells.stored[stored]
-            self._is_bare, is_spelled = self._is_bare & ~stored, is_spelled & ~stored
-        self._rest = np.flatnonzero(is_spelled)
-        self._distinct = Distinct.of(cells.take(self._rest).text)
-        self.words = self._distinct.text
-        bare = len(cast) - cells.text.null_count - len(self._rest)
-        self._spellings = Spellings(self._distinct.text, self._distinct.counts, bare) if self._distinct.text else None
-        unspelled = cells.text if cells.stored is None and not len(self._rest) else cells.text.filter(self._is_bare)
-        is_proved, doubtful = mark_evidence(unspelled, mark)
-        self.decimal = mark if is_proved else self._spellings.decimal if self._spellings else None
-        if not self.decimal:
-            self.doubtful_number = doubtful or (self._spellings.doubtful if self._spellings else None)
-
-    @property
-    def has_bare_hundreds(self) -> bool:
-        """Whether numbers such as 950 stand beside ones such as 1.234, as they do when thousands are grouped."""
-        return bool((np.abs(self._numbers[self._is_bare & ~self._has_mark()]) >= 10).any())
-
-    def _has_mark(self) -> np.ndarray:
-        return np.asarray(pc.match_substring(self._cells.text, self._mark).fill_null(False))
+class DurationColumn(TextColumn):
+    """Durations become seconds. Clock times stay text, which can order a series and is not modelled."""
 
     def read(self, decimal: str, day_first: bool) -> pd.Series:
-        numbers = self._read_numbers(decimal)
-        is_whole = numbers is not None and _is_whole(numbers[:99]) and _is_whole(numbers)
-        if numbers is None or (is_whole and not self._wanted and has_codes(self._cells.text, numbers)):
-            self.findings = [finding for finding in self.findings if numbers is None]
-            return super().read(decimal, day_first)
-        if self._stands_for_dates(numbers):
-            return pd.Series(self._as_dates(numbers), copy=False)
-        # With a gap, which integers cannot hold, the comparison is false.
-        if is_whole and max(numbers.max(), -numbers.min()) <= 2**53:
-            np.copyto(numbers.view(np.int64), numbers, "unsafe")
-            numbers = numbers.view(np.int64)
-        return pd.Series(numbers, copy=False)
+        distinct = Distinct.of(self._cells.text)
+        text = self.words = distinct.text
+        spelled = seconds_of(text)
+        if not self._are_clock_times(text, spelled):
+            first = np.isfinite(spelled).argmax()
+            spelled = np.where(np.isnan(spelled), cast_bare(pa.chunked_array([text]), decimal), spelled)
+            seconds, unread = distinct.spread(spelled, np.nan), np.isnan(spelled)
+            if self._excuse_strays(distinct.places(unread), unread.sum(), seconds, "durations"):
+                self._note("durations", f"is read as seconds: {quoted(text[first])} is {spelled[first]:,.10g}.")
+                return pd.Series(seconds, copy=False)
+        return super().read(decimal, day_first)
 
-    def _read_numbers(self, decimal: str) -> np.ndarray | None:
-        numbers = self._numbers
-        if self._mark != decimal:
-            grouped = self._is_bare & self._has_mark()
-            numbers[grouped] = np.rint(1000 * numbers[grouped])
-        if self._spellings is None:
-            return numbers
-        spelled = self._spellings.read(decimal)
-        numbers[self._rest] = self._distinct.spread(spelled, np.nan)
-        unread = np.isnan(spelled)
-        strays = self._rest[self._distinct.places(unread)]
-        if self._spellings.unit in _SCALES:
-            # Beside 50%, a bare 12 may be 12% or 1200%. Only zero, and what a workbook stores, are beyond doubt.
-            is_bare = self._is_bare.copy()
-            is_bare[self._rest] = self._distinct.spread(self._spellings.bare_spellings, False)
-            strays = np.union1d(strays, np.flatnonzero(is_bare & (numbers != 0)))
-            numbers[strays] = np.nan
-        if not self._excuse_strays(strays, unread.sum(), numbers, "numbers"):
-            return None
-        if unit := self._spellings.unit:
-            how = "as fractions: 50% is 0.5" if unit == "%" else f"without their {quoted(unit)}"
-            self._note("unit", f"is read as numbers, {how}.")
-        return numbers
-
-    def _stands_for_dates(self, numbers: np.ndarray) -> bool:
-        if self._wanted or not _DATE_NAME.search(self.name):
-            return self._wanted == "date"
-        dates = dates_from_numbers(numbers[~np.isnan(numbers)])
-        return len(dates) > 0 and bool(((dates >= _PLAUSIBLE_DATES[0]) & (dates < _PLAUSIBLE_DATES[1])).all())
-
-    def _as_dates(self, numbers: np.ndarray) -> np.ndarray:
-        dates = dates_from_numbers(numbers)
-        self._excuse_strays(np.flatnonzero(np.isnat(dates) & ~np.isnan(numbers)), 0, dates, "dates")
-        if (sound := ~np.isnat(dates)).any():
-            first = sound.argmax()
-            self._note("numbers_as_dates", f"is read as dates: {numbers[first]:.10g} is {str(dates[first])[:10]}.")
-        return dates
-
-
-def _is_whole(numbers: np.ndarray) -> bool:
-    return bool(((numbers == np.rint(numbers)) | np.isnan(numbers)).all())
+    def _are_clock_times(self, text: pa.Array, seconds: np.ndarray) -> bool:
+        """All are written alike and fit in a day, and they are evenly spaced or mostly later than 8:00."""
+        if self._wanted or _DURATION_NAME.search(self.name):
+            return False
+        text, seconds = text.filter(np.isfinite(seconds)), seconds[np.isfinite(seconds)]
+        if matches(text, _CLOCK + "$").all():
+            seconds = 60 * seconds
+        elif not matches(text, _CLOCK + ":").all():
+            return False
+        steps = np.diff(seconds).round(6)
+        is_regular = len(steps) > 1 and (steps == np.median(steps)).mean() > 0.75
+        return bool(is_regular or np.median(seconds) >= 8 * 3_600)

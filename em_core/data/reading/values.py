@@ -11,8 +11,9 @@ import pyarrow as pa
 
 from em_core.data.reading.column import TextColumn
 from em_core.data.reading.grid import Cells
+from em_core.data.reading.number_column import NumberColumn
 from em_core.data.reading.options import AmbiguousInput, ReadOptions
-from em_core.data.reading.typed_columns import NumberColumn, column_reader
+from em_core.data.reading.typed_columns import column_reader
 from em_core.findings import Finding
 from em_core.progress import Progress
 from em_core.threads import MOST_THREADS
@@ -50,6 +51,7 @@ def read_values(columns: dict[str, Cells], rows: np.ndarray, options: ReadOption
             readers.append(reader)
             progress(0.8 * len(readers) / len(columns), "reading numbers and dates")
         decimal = options.decimal or _agreed(reader.decimal for reader in readers)
+        decimal = decimal or _agreed(reader.decimal or reader.likely_decimal for reader in readers)
         day_first = _agreed(reader.day_first for reader in readers) if options.day_first is None else options.day_first
         for name, series in zip(columns, pool.map(read, readers), strict=True):
             values[name] = series
@@ -74,6 +76,9 @@ def _about_the_decimal_mark(
 ) -> AmbiguousInput | None:
     decimal_commas = any(reader.decimal == "," for reader in readers)
     for reader in readers:
+        if reader.doubtful_list is not None:
+            question = f"Column {quoted(reader.name)} has cells such as {quoted(reader.doubtful_list)}. What are they?"
+            return AmbiguousInput(question, "decimal", {"Lists of choices": ".", "Numbers with a decimal comma": ","})
         if (cell := reader.doubtful_number) is None or not isinstance(reader, NumberColumn):
             continue
         where = f"Column {quoted(reader.name)} has numbers such as {quoted(cell)}"
