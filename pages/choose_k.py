@@ -8,6 +8,7 @@ from em_explorer.views.choose_k.criteria import cells_table, criteria_chart, gro
 from em_explorer.views.choose_k.density import density_lesson
 from em_explorer.views.choose_k.grid_controls import grid_controls
 from em_explorer.views.choose_k.leaders import leading_fits, next_steps
+from em_explorer.widgets.layout import side_and_main
 from em_explorer.widgets.source_picker import source_picker
 from em_explorer.widgets.verdict import IN_THE_VERDICT, show_verdict
 from em_explorer.workspace.choice import current_choice
@@ -19,7 +20,8 @@ if density.open:
         density_lesson()
     st.stop()
 
-side, main = groups.columns([3, 10], gap="medium")
+with groups:
+    side, main = side_and_main()
 
 with side:
     dataset = source_picker()

@@ -11,6 +11,7 @@ from em_explorer.views.data.column_review import column_review
 from em_explorer.views.data.generate import generate
 from em_explorer.views.data.hidden_cells import hidden_cells
 from em_explorer.views.data.preview import first_rows, picture
+from em_explorer.widgets.layout import side_and_main
 from em_explorer.widgets.source_picker import open_own_table, source_pills
 from em_explorer.widgets.upload import file_input, paste_input
 from em_explorer.workspace.dataset import CLICKED, OWN, current_dataset, own_datasets, source_key, switch_source
@@ -22,7 +23,7 @@ dataset = current_dataset()
 own = "Upload" if dataset.file_name else "Click" if source_key(dataset) == CLICKED else "Paste"
 way = st.session_state.get("data-way", SOURCES["sample" in dataset.recipe] if dataset.recipe else own)
 
-side, main = st.columns([1, 2] if way == "Click" else 2, gap="large")
+side, main = side_and_main((1, 2) if way == "Click" else (1, 1))
 
 with side:
     st.segmented_control("Source", SOURCES, default=way, key="data-way", required=True, label_visibility="collapsed")

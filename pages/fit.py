@@ -10,6 +10,7 @@ from em_explorer.views.fit.current_run import adopt_link, current_run, fit_contr
 from em_explorer.views.fit.tabs import parameters_tab, show_player, stopping_tab, trace_tab
 from em_explorer.views.learn.paper import work_tab
 from em_explorer.widgets.folds import folded_settings
+from em_explorer.widgets.layout import side_and_main
 from em_explorer.widgets.outcome import EXPLAINED, show_outcome
 from em_explorer.widgets.reveal import scroll_if_revealed
 from em_explorer.widgets.share import open_link, share_button
@@ -26,7 +27,7 @@ TABS = {
 }
 
 open_link(adopt_link)
-side, main = st.columns([3, 10], gap="medium")
+side, main = side_and_main()
 
 with side:
     source_picker()

@@ -15,7 +15,7 @@ SPREADS = (3.0, 2.0, 1.5, 1.0, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01)
 HEIGHT = "clamp(420px, 100vh - 255px, 720px)"
 
 learn_style()
-row = st.container(horizontal=True, vertical_alignment="bottom", gap="medium", height=72, border=False, key="contest")
+row = st.container(horizontal=True, vertical_alignment="bottom", gap="small", key="contest")
 kind = row.segmented_control(
     "Clusters", list(CLUSTERS), default="Stretched", required=True, **kept("k-means-kind", str)
 )
@@ -36,6 +36,7 @@ if row.button("Another start", help=f"Three random points. {meaning('start')}", 
 contest = Contest(kind, starts.get(kind, CLUSTERS[kind][1]), variant, spread if variant == FIXED else None)
 view = compute("k-means", contest, lambda _: contest_view(contest, lambda means: starts.update({kind: means.tolist()})))
 if view:
-    headline("k-means", view[0])
-    player.play("k-means", view[1], run=contest, height=HEIGHT)
+    with st.container(key="contest-picture"):
+        headline("k-means", view[0])
+        player.play("k-means", view[1], run=contest, height=HEIGHT)
 prose("k_means")

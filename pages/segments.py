@@ -10,6 +10,7 @@ from em_explorer.views.segments.profile_views import matrix_tab, profiles_tab
 from em_explorer.views.segments.reuse import score_tab, script_tab
 from em_explorer.views.segments.summary import show_data_findings, show_doubts, show_summary
 from em_explorer.widgets.downloads import export_buttons, model_button
+from em_explorer.widgets.layout import side_and_main
 from em_explorer.widgets.modelled import show_columns
 from em_explorer.widgets.source_picker import source_picker
 from em_explorer.widgets.tabs import show_open_tab
@@ -24,7 +25,7 @@ TABS = {
     "Script": script_tab,
 }
 
-side, main = st.columns([3, 10], gap="medium")
+side, main = side_and_main()
 
 with side:
     dataset = source_picker()

@@ -14,6 +14,7 @@ from em_explorer.views.sequences.playing import sequence_controls, sequence_run,
 from em_explorer.views.sequences.sources import series_picker
 from em_explorer.views.sequences.states_tab import states_tab
 from em_explorer.widgets.folds import folded_settings
+from em_explorer.widgets.layout import side_and_main
 from em_explorer.widgets.outcome import EXPLAINED, show_outcome
 from em_explorer.widgets.reveal import scroll_if_revealed
 
@@ -32,7 +33,7 @@ TABS = {
     "Trace": lambda answer: trace_tab(answer.run),
 }
 
-side, main = st.columns([3, 10], gap="medium")
+side, main = side_and_main()
 
 with side:
     with st.container():

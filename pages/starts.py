@@ -8,6 +8,7 @@ from em_explorer.views.starts.plan import LINK_ENTRIES
 from em_explorer.views.starts.race import show_race
 from em_explorer.views.starts.state import Desk, adopt_link
 from em_explorer.views.starts.ways_to_fail import show_failure
+from em_explorer.widgets.layout import side_and_main
 from em_explorer.widgets.share import open_link, share_button
 from em_explorer.widgets.source_picker import source_picker
 from em_explorer.workspace.dataset import current_dataset, open_on
@@ -22,10 +23,10 @@ VIEWS = {
 
 open_on("four_blobs")
 open_link(adopt_link, LINK_ENTRIES)
-left, right = st.columns([3, 10], gap="medium")
+left, right = side_and_main()
 desk = Desk(current_dataset())
 
-with left.container(key="starts-views"):
+with left.container(key="starts-views-first"):
     st.segmented_control(
         "View",
         list(VIEWS),

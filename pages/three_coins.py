@@ -8,13 +8,14 @@ from em_explorer.views.learn.coin_views import COINS, coin_panels, coin_sentence
 from em_explorer.views.learn.show_work import Work, show_work
 from em_explorer.views.learn.text import headline, learn_style, prose
 from em_explorer.widgets import player
+from em_explorer.widgets.layout import side_and_main
 from em_explorer.widgets.reveal import scroll_if_revealed
 from em_explorer.workspace.work import compute
 
 HEIGHT = "clamp(440px, 100vh - 178px, 800px)"
 
 learn_style()
-side, main = st.columns([3, 10], gap="medium")
+side, main = side_and_main()
 with side:
     st.markdown(
         "**Three coins.** Coin A (heads with probability π) secretly picks coin B (p) or coin C (q). "
@@ -36,9 +37,7 @@ if runs:
         headline("coins", coin_sentence(rounds, results, surveyed))
         player.play(key, coin_panels(rounds, results, surveyed), run=inputs, height=HEIGHT, split=rounds.tosses == 1)
 
-    story, work = st.columns([3, 10], gap="medium")[1].tabs(
-        ["The story", "Show the work"], key="coins-tab", on_change="rerun"
-    )
+    story, work = main.tabs(["The story", "Show the work"], key="coins-tab", on_change="rerun")
     if work.open:
         with work:
             row = st.container(horizontal=True, vertical_alignment="bottom")

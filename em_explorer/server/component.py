@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import plotly
-import streamlit as st
 from streamlit.components.v1 import declare_component
 from streamlit.components.v2 import component
 
@@ -15,9 +14,12 @@ from em_explorer.pictures.palette import COLOURS, NEUTRAL
 
 MODULES = Path(__file__).parents[1] / "browser"
 
+# Only the browser knows the app's address, since a proxy may strip a path from it. Streamlit's own scripts, too, are
+# found beside the address that the tab opened, which the address bar may since have left.
 _LOADER = """
 export default function (component) {
-  const address = new URL(component.data.modules + "mount.js", location.origin);
+  const opened = performance.getEntriesByType("navigation")[0].name;
+  const address = new URL(`component/${component.data.modules}/mount.js`, opened);
   ((window.emMounts ??= {})[address] ??= import(address)).then((module) => module.mount(component));
 }
 """
@@ -43,9 +45,9 @@ def _registered() -> tuple[Any, dict[str, str]]:
     modules = _serve(f"modules-{hashlib.sha256(sources).hexdigest()[:12]}", MODULES)
     library = _serve(f"plotly-{plotly.__version__}", Path(plotly.__file__).parent / "package_data")
     render = component("em_explorer", js=_LOADER, isolate_styles=False)
-    return render, {"modules": modules, "plotly": library + "plotly.min.js"}
+    return render, {"modules": modules, "plotly": f"../{library}/plotly.min.js"}
 
 
 def _serve(name: str, folder: Path) -> str:
-    parts = [st.get_option("server.baseUrlPath").strip("/"), "component", declare_component(name, path=folder).name]
-    return "/" + "/".join(filter(None, parts)) + "/"
+    """Serve the folder under `component/`, and return its name there."""
+    return declare_component(name, path=folder).name

@@ -56,4 +56,6 @@ def _mount(key: str, arrangement: Any, panels: list[Panel], height: int | str, *
 
     described = [{"kind": panel.kind, "title": panel.title, "packed": panel.packed} for panel in panels]
     data = {"key": key, "layout": arrangement, "panels": described, **clockwork}
-    mount("player/stage.js", data, key=key, height=height, on_event_change=pass_on)
+    # A length, unlike a number, leaves the player free to grow when its panels stack.
+    length = f"{height}px" if isinstance(height, int) else height
+    mount("player/stage.js", data, key=key, height=length, on_event_change=pass_on)

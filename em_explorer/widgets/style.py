@@ -8,5 +8,6 @@ FOLDER = Path(__file__).parents[1] / "browser"
 
 
 def apply_style() -> None:
+    st.html(FOLDER / "layout.css")
     st.html(FOLDER / "app.css")
     st.logo(str(FOLDER / "logo.svg"))

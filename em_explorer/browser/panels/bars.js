@@ -17,6 +17,8 @@ export default class Bars {
   load(data) {
     this.data = data;
     const labels = data.labels.map(shortened);
+    const [rows, k] = data.values.shape;
+    this.host.element.style.setProperty("--stacked-height", `${40 + rows * (12 + 6 * k)}px`);
     const left = 16 + 6.2 * Math.max(...labels.map((label) => label.length));
     this.chart.setAxes({
       x: { range: [0, data.top] },

@@ -7,7 +7,7 @@ const MOST_LISTED = 40;
 export default class BasinKey {
   constructor(host) {
     this.host = host;
-    host.element.classList.add("em-scrolls");
+    host.element.classList.add("em-text", "em-scrolls");
   }
 
   load({ outcomes, chosen }) {

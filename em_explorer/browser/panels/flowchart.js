@@ -6,6 +6,7 @@ const TEST_FROM = 0.88; // the share of an iteration after which the M-step has 
 export default class Flowchart {
   constructor(host) {
     this.host = host;
+    host.element.classList.add("em-text");
   }
 
   load(data) {

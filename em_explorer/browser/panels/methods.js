@@ -6,6 +6,7 @@ import { faded } from "../theme.js";
 export default class Methods {
   constructor(host) {
     this.host = host;
+    host.element.classList.add("em-text");
   }
 
   load({ rows, outcomes }) {

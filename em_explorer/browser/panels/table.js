@@ -5,7 +5,7 @@ import { colour } from "../theme.js";
 export default class Table {
   constructor(host) {
     this.host = host;
-    host.element.classList.add("em-scrolls");
+    host.element.classList.add("em-text", "em-scrolls");
   }
 
   load(data) {

@@ -83,6 +83,7 @@ class Stage {
       this.arrangement = arrangement;
       this.clear();
       this.slots = panels.map(({ kind }, index) => this.slot(kind, index, types[index].default));
+      for (const { kind, element } of this.slots) element.classList.toggle("em-leading", kind === panels[0].kind);
       this.area.replaceChildren(this.arrange(layout));
     }
     panels.forEach(({ title, packed }, index) => {
