@@ -9,12 +9,12 @@ from em_core.data.ordering import order_rows
 from em_core.data.origin import from_origin
 from em_core.data.own import own_dataset
 from em_core.data.presets import DEFAULT_PRESET, MAX_SEED, PRESETS, preset
-from em_core.data.reading.delimited import ENCODINGS
+from em_core.data.reading.delimited import ENCODINGS, all_encodings
 from em_core.data.reading.options import COLUMN_TYPES, AmbiguousInput, ReadOptions
-from em_core.data.reading.parquet import PARQUET
 from em_core.data.reading.reader import WEIGHTY_FINDINGS, Reading, read_file
 from em_core.data.reading.separators import SEPARATORS
-from em_core.data.reading.workbooks import COMPOUND_FILE, ZIP
+from em_core.data.reading.typed_tables import typed_format
+from em_core.data.reading.workbooks import is_workbook
 from em_core.data.review import ColumnReview, as_modelled, likely_gaussian
 from em_core.data.review import review as review_columns
 from em_core.data.samples import SAMPLES, sample

@@ -13,17 +13,17 @@ import streamlit as st
 
 from em_core.data import (
     COLUMN_TYPES,
-    COMPOUND_FILE,
     ENCODINGS,
-    PARQUET,
     SEPARATORS,
     WEIGHTY_FINDINGS,
-    ZIP,
     AmbiguousInput,
     Contents,
     Reading,
     ReadOptions,
+    all_encodings,
+    is_workbook,
     read_file,
+    typed_format,
 )
 from em_core.progress import Progress
 from em_core.wording import counted
@@ -173,15 +173,16 @@ def _corrections(key: str, upload: Upload, reading: Reading | None) -> None:
     if not (fold := st.expander("Correct how it is read", key=f"{key}-correcting", on_change="rerun")).open:
         return
     with fold:
-        is_text = not upload.content.startswith((ZIP, COMPOUND_FILE, PARQUET))
+        is_typed = typed_format(upload.content) is not None
+        is_text = not is_typed and not is_workbook(upload.content)
         if is_text and reading is not None:
             lines = upload.content[:4000].decode(reading.understood.encoding or "utf-8", "replace").splitlines()
             st.code("\n".join(lines[:6]), language=None, line_numbers=True)
         left, right = st.columns(2)
         if is_text:
             menu(left, "Separator", "separator", {mark: words.capitalize() for mark, words in SEPARATORS.items()})
-            menu(right, "Encoding", "encoding", ENCODINGS, disabled=upload.file_name is None)
-        if not upload.content.startswith(PARQUET):
+            menu(right, "Encoding", "encoding", all_encodings(), disabled=upload.file_name is None)
+        if not is_typed:
             control(left.number_input, "Row of names (0: none)", "header", min_value=0, value=None, step=1)
             menu(right, "Totals and notes", "totals", {"drop": "Leave out", "keep": "Keep as data"})
         menu(left, "Decimal mark", "decimal", {".": "Point: 1,234.5", ",": "Comma: 1.234,5"})

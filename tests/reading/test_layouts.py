@@ -43,6 +43,7 @@ def numbered(*columns):
         "# made by a logger\n# rate: 5\nx,y\n1.5,10\n2.5,20\n4,35",
         "Site,Leeds\nRows,3\nExported,2024-01-31\n\nx,y\n1.5,10\n2.5,20\n4,35",
         "x,y\nmm,kg\n1.5,10\n2.5,20\n4,35",
+        "Export,2024\nx,y\n1.5,10\n2.5,20\n4,35",
         "x,y\n-,-\n1.5,10\n2.5,20\n4,35",
         "Size,\nx,y\n1.5,10\n2.5,20\n4,35",
         "x,y\n1.5,10\nx,y\n2.5,20\n\nx,y\n4,35",
@@ -105,7 +106,27 @@ def test_a_row_called_total_is_data_unless_it_adds_up():
         ("x\n1,5\n2,25\n3", {"x": [1.5, 2.25, 3]}),
         ("body mass\n1 234\n2 345\n950", {"body mass": [1234, 2345, 950]}),
         ("Weights\n\nx\n1\n2\n\n4\n5\n", {"x": [1, 2, None, 4, 5]}),
-        ("x\noops\n1\n2\n3", {"x": [None, 1, 2, 3]}),
+        ("Weights\nx\n1\n2\n3", {"x": [1, 2, 3]}),
+        ("x\nkg\n1\n2\n3", {"x": [1, 2, 3]}),
+        ("x\nNA\n1\n2\n3", {"x": [None, 1, 2, 3]}),
+        ("Export;2024;Q1\nname;x;y\nAnn;1;2\nBo;3;4", {"name": ["Ann", "Bo"], "x": [1, 3], "y": [2, 4]}),
+        ("Export,2024,1\nx,y,z\n1,2,3\n4,5,6", {"x": [1, 4], "y": [2, 5], "z": [3, 6]}),
+        ("(1, 2)\n(3.5, -4)", numbered([1, 3.5], [2, -4])),
+        ("(1,2), (3,4), (5,7)", numbered([1, 3, 5], [2, 4, 7])),
+        ("[[1, 2, 3],\n [4, 5, 6]]", numbered([1, 4], [2, 5], [3, 6])),
+        ("(1,05; 2)\n(3; 4,5)", numbered([1.05, 3], [2, 4.5])),
+        ("x, y\n(1, 2)\n(3, 4)", {"x": [1, 3], "y": [2, 4]}),
+        ("(12)\n(5)", numbered([-12, -5])),
+        (
+            "name,x,y\nAnn,absent,absent\nBo,1,2\nCy,3,4",
+            {"name": ["Ann", "Bo", "Cy"], "x": [None, 1, 3], "y": [None, 2, 4]},
+        ),
+        (
+            "Price,Close,Close\nTicker,A,B\nDay,,\n1,2.5,3\n2,4.5,5",
+            {"Day": [1, 2], "Close A": [2.5, 4.5], "Close B": [3, 5]},
+        ),
+        ("Price,Close,High\nTicker,A,A\nDay,,\n1,2.5,3\n2,4.5,5", {"Day": [1, 2], "Close": [2.5, 4.5], "High": [3, 5]}),
+        (",x,x\n,min,max\nname,,\nAnn,1,2\nBo,3,4", {"name": ["Ann", "Bo"], "x min": [1, 3], "x max": [2, 4]}),
         ("city\nNew York\nSan Jose\nNew York", {"city": ["New York", "San Jose", "New York"]}),
         ("x,y\n<1,<2\n3,4\n5,6\n7,8", {"x": [1, 3, 5, 7], "y": [2, 4, 6, 8]}),
         ("land,<18,>65\nPeru,3,4\nMali,5,6", {"land": ["Peru", "Mali"], "<18": [3, 5], ">65": [4, 6]}),
@@ -134,6 +155,20 @@ def test_a_row_called_total_is_data_unless_it_adds_up():
 )
 def test_small_and_odd_tables_lose_nothing(text, table):
     assert cells(text) == table
+
+
+@pytest.mark.parametrize(
+    "further",
+    [
+        'Who?,How tall are you?,Your age\n"{""ImportId"":""a""}","{""ImportId"":""b""}","{""ImportId"":""c""}"',
+        "Who?,How tall are you?,Your age\n,cm,years",
+        "text,float,integer",
+    ],
+)
+def test_further_header_rows_are_left_out_and_named(further):
+    text = f"name,x,y\n{further}\nAnn,1.5,10\nBo,2.5,20\nCy,4,35"
+    assert cells(text) == NAMED | XY
+    assert "The header goes on in row" in str(read(text).findings[0])
 
 
 def test_two_numbers_or_one_is_asked_about():

@@ -50,6 +50,12 @@ def test_a_file_at_the_size_limit_is_read_and_one_byte_more_refused(monkeypatch,
             em.read_table(source)
 
 
+def test_a_refusal_never_gives_the_size_and_the_limit_as_equal(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 2**20)
+    with pytest.raises(em.InputError, match=r"is 1\.1 MB, and at most 1 MB"):
+        em.read_table(b"1" * (2**20 + 1))
+
+
 def test_a_workbook_counts_by_its_expanded_size(monkeypatch):
     content = saved("excel", 200, 5)
     expanded = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())

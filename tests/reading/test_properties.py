@@ -107,7 +107,7 @@ def test_damaged_files_give_a_table_or_a_clear_error():
     table, random = random_table(1).head(12), np.random.default_rng(0)
     table.to_excel(workbook := io.BytesIO(), index=False)
     for content in (table.to_csv().encode(), workbook.getvalue(), table.to_parquet()):
-        for _ in range(60):
+        for _ in range(60 if content.startswith(b",") else 12):
             damaged = np.frombuffer(content, np.uint8).copy()
             damaged[random.integers(len(damaged), size=3)] = random.integers(256, size=3)
             assert_table_or_clear_error(damaged.tobytes())

@@ -15,6 +15,7 @@ import xlsxwriter
 
 import em_core as em
 from em_core.data.own import own_dataset
+from em_core.data.reading.delimited import all_encodings
 from em_core.data.reading.options import ReadOptions
 from em_core.data.reading.reader import read_file
 
@@ -125,6 +126,18 @@ def test_common_encodings_give_the_same_table(word, encoding):
     assert_same(as_text(rows_of(table), encoding), table)
 
 
+@pytest.mark.parametrize("spelling", ["£{}", "¥{}", "{} €", "{} m³", "{} °C", "{} µg"])
+def test_a_lone_sign_among_digits_is_read_as_western_european(spelling):
+    prices = np.random.default_rng(0).normal(25, 5, 70).round(2)
+    text = "\n".join(["x,price", *(f"{price / 7:.2f},{spelling.format(price)}" for price in prices)])
+    assert em.read_table(text.encode("cp1252"))["price"].tolist() == prices.tolist()
+
+
+def test_the_menu_of_encodings_has_every_text_codec_and_no_other():
+    assert {"cp850", "koi8-r", "big5", "iso8859-15", "utf-8"} <= all_encodings().keys()
+    assert not {"hex", "rot-13", "zlib"} & all_encodings().keys()
+
+
 def test_an_encoding_can_be_given_and_a_wrong_one_is_named():
     content = "é,y\n1,2".encode("cp850")
     assert list(em.read_table(content, encoding="cp850")) == ["é", "y"]
@@ -181,10 +194,23 @@ def test_parquet_columns_of_every_type_are_read():
             "when": pd.to_datetime(["2024-01-02 03:00+01:00"] * 2),
             "day": [datetime.date(2024, 1, 2)] * 2,
             "list": [[1], [2, 3]],
+            "took": pd.to_timedelta([90, None], "s"),
+            "month": pd.PeriodIndex(["2024-02", None], freq="M"),
+            "bytes": [b"abc", b"\xff"],
         }
     )
-    first = em.read_table(frame.to_parquet()).iloc[0].tolist()
-    assert first == [0.5, 1, "a", pd.Timestamp("2024-01-02 02:00"), pd.Timestamp("2024-01-02"), "[1]"]
+    with pytest.warns(UserWarning, match="left out: “list”"):
+        first = em.read_table(frame.to_parquet()).iloc[0].tolist()
+    assert first == [
+        0.5,
+        1,
+        "a",
+        pd.Timestamp("2024-01-02 02:00"),
+        pd.Timestamp("2024-01-02"),
+        90,
+        pd.Timestamp("2024-02-01"),
+        "abc",
+    ]
 
 
 def test_a_text_files_cells_are_kept_as_written_for_export():

@@ -1,11 +1,14 @@
 """Text files: bytes to a grid."""
 
 import codecs
+import contextlib
 import csv
+import encodings
 import io
+import pkgutil
 import re
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import chardet
 import numpy as np
@@ -13,8 +16,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from em_core.data.reading.grid import ROWS_AROUND_THE_DATA, TEXT, Cells, Grid, check_shape
+from em_core.data.reading.grid import CELL_BYTES, ROWS_AROUND_THE_DATA, TEXT, Cells, Grid, check_expansion, check_shape
 from em_core.data.reading.options import ReadOptions
+from em_core.data.reading.points import points_as_rows
 from em_core.data.reading.separators import find_separator, split, usual_width
 from em_core.errors import InputError
 
@@ -32,11 +36,24 @@ ENCODINGS = {
     "cp949": "Korean",
 }
 _DETECTED = (*ENCODINGS, "ascii", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32")
+_WESTERN_LEAD = 0.002
+"""A lone £ or ° among digits moves chardet's confidence by less than this, and the commonest encoding then wins."""
 _HEAD_BYTES = 2**19
 _ASCII_EVIDENCE = 2**12
 _BLOCK_BYTES = 2**22
 _MARKUP = re.compile(r'(?i)\s*(?:(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*\[|<(?:\?xml|!doctype|html|table)\b)')
 _SPARE_SPACES = re.compile(rb'("[^"\r\n]*")|(?<![^\r\n]) +| +(?![^ \r\n])')
+
+
+@cache
+def all_encodings() -> dict[str, str]:
+    """The common encodings by their descriptions, and then Python's other text codecs by their names."""
+    names = set()
+    for module in pkgutil.iter_modules(encodings.__path__):
+        with contextlib.suppress(LookupError, UnicodeError):
+            "a".encode(module.name)
+            names.add(codecs.lookup(module.name).name)
+    return ENCODINGS | {name: name for name in sorted(names - ENCODINGS.keys())}
 
 
 def read_delimited(content: memoryview, options: ReadOptions) -> tuple[Grid, ReadOptions]:
@@ -45,6 +62,9 @@ def read_delimited(content: memoryview, options: ReadOptions) -> tuple[Grid, Rea
     head = _head(content)
     if len(content) == len(head) and not head.strip(",;\t\r\n "):
         raise InputError("The file is empty.")
+    if points := points_as_rows(content, head):
+        content, options = memoryview(points[0]), replace(options, separator=points[1])
+        head = _head(content)
     if _MARKUP.match(head):
         raise InputError("This is JSON, HTML or XML, not a table of cells. Save it as CSV, Excel, ODS or Parquet.")
     separator = options.separator or find_separator(head)
@@ -56,6 +76,7 @@ def read_delimited(content: memoryview, options: ReadOptions) -> tuple[Grid, Rea
     lines = _count(content, "\n" if "\n" in head else "\r") + (content[-1:] not in (b"\n", b"\r"))
     has_quotes = _count(content, '"') > 0
     check_shape(lines, width, ROWS_AROUND_THE_DATA)
+    check_expansion(CELL_BYTES * lines * width, len(content))
     grid = _parse(content, separator, width, has_quotes)
     if has_quotes and len(grid) < lines:
         _check_quotes(content, separator)
@@ -87,7 +108,13 @@ def _as_lines(content: memoryview) -> io.TextIOWrapper:
 def _as_utf8(content: memoryview, encoding: str | None) -> tuple[memoryview, str]:
     is_ascii = np.frombuffer(content, np.uint8).max(initial=0) < 128
     evidence = bytes(content[:_ASCII_EVIDENCE] if is_ascii else content)
-    encoding = encoding or chardet.detect(evidence, max_bytes=len(evidence), include_encodings=_DETECTED)["encoding"]
+    encoding = (
+        encoding
+        or max(
+            chardet.detect_all(evidence, ignore_threshold=True, max_bytes=len(evidence), include_encodings=_DETECTED),
+            key=lambda guess: guess["confidence"] + _WESTERN_LEAD * (guess["encoding"] == "Windows-1252"),
+        )["encoding"]
+    )
     if encoding is None:
         raise InputError("This is not a table that can be read. Save it as CSV, Excel, ODS or Parquet.")
     try:
@@ -135,19 +162,20 @@ def _parse(content: memoryview, separator: str, width: int, has_quotes: bool) ->
         return Grid([Cells(column) for column in attempt(threaded=True).columns])
     except pa.ArrowInvalid:
         try:
-            return _with_ragged_rows(attempt(threaded=False), ragged, separator)
+            return _with_ragged_rows(attempt(threaded=False), ragged, separator, len(content))
         except (pa.ArrowInvalid, csv.Error):
             _check_quotes(content, separator)
             raise InputError("The file's lines cannot be split into cells. Check the separator.") from None
 
 
-def _with_ragged_rows(table: pa.Table, ragged: dict[int, str], separator: str) -> Grid:
+def _with_ragged_rows(table: pa.Table, ragged: dict[int, str], separator: str, size: int) -> Grid:
     """Put the lines that had too few or too many cells back in their places."""
     dialect = {"delimiter": separator, "skipinitialspace": separator != "\t"}
     records = [next(csv.reader(io.StringIO(text, newline=""), **dialect), []) for text in ragged.values()]  # type: ignore[arg-type]
     lengths = np.full(len(table) + len(records), table.num_columns)
     lengths[list(ragged)] = [len(record) for record in records]
     check_shape(len(lengths), int(lengths.max(initial=0)), ROWS_AROUND_THE_DATA)
+    check_expansion(CELL_BYTES * len(lengths) * int(lengths.max(initial=0)), size)
     is_ragged = np.zeros(len(lengths), bool)
     is_ragged[list(ragged)] = True
     order = np.where(is_ragged, len(table) + is_ragged.cumsum(), (~is_ragged).cumsum()) - 1

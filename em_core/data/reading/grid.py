@@ -1,5 +1,6 @@
 """Cells in rows and columns, before anything is known about headers or types."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -11,6 +12,8 @@ from em_core import limits
 from em_core.errors import InputError
 
 TEXT = pa.large_string()
+CELL_BYTES = 16
+"""What a cell takes beyond its characters: their place, and its value."""
 ROWS_AROUND_THE_DATA = 1_000
 """Titles, headers and footnotes that do not count toward the limit on rows."""
 
@@ -59,10 +62,27 @@ class Grid:
         return [[(cell or "").strip() for cell in row] for row in zip(*columns, strict=True)]
 
 
+def megabytes(size: int) -> str:
+    """Rounded up, so that a size past a limit never looks equal to it."""
+    return f"{math.ceil(10 * size / 2**20) / 10:,.1f} MB".replace(".0 ", " ")
+
+
 def check_size(size: int, what: str = "The file is") -> None:
     if size > limits.MAX_FILE_BYTES:
-        most = limits.MAX_FILE_BYTES / 2**20
-        raise InputError(f"{what} {size / 2**20:,.1f} MB, and at most {most:,.0f} MB can be read.")
+        raise InputError(f"{what} {megabytes(size)}, and at most {megabytes(limits.MAX_FILE_BYTES)} can be read.")
+
+
+def room_to_expand(file_size: int) -> int:
+    """The bytes that a file's cells may take. Ordinary files need under 50 times their own size."""
+    return min(max(50 * file_size, limits.MAX_FILE_BYTES), 8 * limits.MAX_FILE_BYTES)
+
+
+def check_expansion(size: int, file_size: int) -> None:
+    if size > (room := room_to_expand(file_size)):
+        raise InputError(
+            f"Once expanded, the table takes {megabytes(size)}, and a file of this size may take {megabytes(room)}. "
+            "Save it with fewer rows or columns, or without long text that repeats."
+        )
 
 
 def check_shape(rows: int, columns: int, spare_rows: int = 0) -> None:

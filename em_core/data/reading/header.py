@@ -15,6 +15,7 @@ _UNIT = re.compile(
     r"days?|years?|yrs?|in|ft|lbs?|oz|mph|pp[mb]|usd|eur|gbp|count|pcs|langleys?|grams?|mmhg|bpm|[cfk])(/\w+)*"
 )
 _MOST_DETAIL_ROWS = 8
+_MOST_HEADER_ROWS = 4
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,24 @@ class Head:
         return Header(None, row)
 
     def header_at(self, row: int) -> Header:
-        return Header(row, row + 1 + (row + 2 < len(self.rows) and self._gives_units(row + 1)))
+        end = row + 1
+        while end + 1 < len(self.rows) and end - row < _MOST_HEADER_ROWS and self._continues_header(row, end):
+            end += 1
+        return Header(row, end)
 
-    def names(self, row: int) -> Row:
-        """The names in `row`, completed by the group names above it where they are missing or repeated."""
+    def names(self, header: Header) -> Row:
+        """The names, completed by the header's rows above and below them where they are missing or repeated."""
+        assert header.row is not None
+        names = self._under_groups(header.row)
+        for row in range(header.row + 1, header.first_data_row):
+            repeats, replaces = Counter(names), self._names_the_index(row)
+            names = [
+                (cell or name) if replaces else f"{name} {cell}".strip() if not name or repeats[name] > 1 else name
+                for name, cell in zip(names, self.rows[row], strict=True)
+            ]
+        return names
+
+    def _under_groups(self, row: int) -> Row:
         names = self.rows[row]
         if not row or self.after_blank[row] or sum(map(bool, self.rows[row - 1])) < 2:
             return names
@@ -100,7 +115,7 @@ class Head:
         found = row
         for below in range(row + 1, min(row + _MOST_DETAIL_ROWS, len(self.rows) - 1)):
             above = self.rows[below - 1]
-            if sum(map(bool, above)) > 2 or is_value(next(filter(None, above))):
+            if sum(map(bool, above)) > 2 or is_value(next(filter(None, above))) or self._names_the_index(below + 1):
                 break
             is_clear = self.after_blank[below] or self._tally(below)[1] > 1
             is_new = self.rows[below] != self.rows[found] and not self._gives_units(below) and self._could_name(below)
@@ -109,6 +124,10 @@ class Head:
         return found
 
     def _stands_above_names(self, row: int) -> bool:
+        if self._names_the_index(row + 2):
+            return False
+        if any(map(is_value, self.rows[row])) and self._names_every_column(row + 1) and not self._gives_units(row + 1):
+            return True
         if self._tally(row)[0] > 1 or self._gives_units(row + 1) or self.rows[row] == self.rows[row + 1]:
             return False
         if self.numeric and not self._is_wordy(row + 1):
@@ -119,10 +138,36 @@ class Head:
         if not self.numeric:
             return self.after_blank[row + 1] and len(cells) < len(below)
         if len(cells) == len(below) == 1:
-            return self.after_blank[row + 1] or " " in cells[0]
+            return True
         return len(set(cells)) < len(set(below)) or (
             len(cells) < len(below) and self._tally(row + 1)[1] > 1 and self._could_name(row + 1)
         )
+
+    def _names_every_column(self, row: int) -> bool:
+        cells = [self.rows[row][index] for index in self.used]
+        is_wordy = self._tally(row)[1] > 1 and self._could_name(row) and not any(map(is_value, cells))
+        return is_wordy and all(cells) and len(set(cells)) == len(cells)
+
+    def _continues_header(self, names: int, row: int) -> bool:
+        """Units, questions, tickers or codes: words over all the numbers, unlike a row of data that says “absent”."""
+        if self._gives_units(row) or (row > names + 1 and self._names_the_index(row)):
+            return True
+        words = [self.rows[row][index] for index in self.numeric]
+        if (
+            len(words) < 2
+            or not all(re.search(r"[^\W\d]", word) for word in words)
+            or self._tally(row) != (0, len(words))
+        ):
+            return False
+        recur = any(other[index] == self.rows[row][index] for other in self.rows[row + 1 :] for index in self.numeric)
+        is_alike = len(set(words)) == 1 and len(set(self.rows[names])) == len(self.rows[names])
+        return not recur and (not is_alike or self._names_the_index(row + 1))
+
+    def _names_the_index(self, row: int) -> bool:
+        """As pandas does under columns with several levels of names: one word, in the first column."""
+        first, *others = self.rows[row]
+        is_word = bool(first) and not is_value(first) and not any(others)
+        return is_word and len(self.used) > 1 and (0 in self.numeric or not self.rows[row - 1][0])
 
     def _gives_units(self, row: int) -> bool:
         if set(self.rows[row]) == {"-"} and len(self.used) > 1:

@@ -64,7 +64,7 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
     rows = filled[np.searchsorted(filled, top[header.first_data_row]) :]
     names = [""] * len(grid.columns)
     if header.row is not None:
-        names = head.names(header.row)
+        names = head.names(header)
         if len(repeats := _repeats(grid, top[header.row], rows)):
             rows = np.setdiff1d(rows, repeats, assume_unique=True)
             findings.append(Finding("repeated_header", f"The header is repeated in {name_rows(repeats)}: left out."))
@@ -149,8 +149,10 @@ def _about_the_top(head: Head, header: Header, top: np.ndarray) -> list[Finding]
     if header.row is None:
         findings.append(Finding("no_header", "No row holds column names, so the columns are numbered."))
     elif header.first_data_row > header.row + 1:
-        units = quoted(" ".join(filter(None, head.rows[header.row + 1])))
-        findings.append(Finding("units_row", f"Row {top[header.row + 1] + 1:,} gives units and is left out: {units}."))
+        rows, first = top[header.row + 1 : header.first_data_row], " ".join(filter(None, head.rows[header.row + 1]))
+        findings.append(
+            Finding("header_rows", f"The header goes on in {name_rows(rows)}, above the data: {quoted(first)}.")
+        )
     return findings
 
 

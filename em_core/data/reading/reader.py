@@ -21,10 +21,10 @@ from em_core.data.reading.grid import Cells, Grid, check_shape, check_size
 from em_core.data.reading.header import distinct_names
 from em_core.data.reading.layout import find_layout, name_rows
 from em_core.data.reading.options import ReadOptions
-from em_core.data.reading.parquet import PARQUET, read_parquet
 from em_core.data.reading.totals import find_totals
+from em_core.data.reading.typed_tables import Column, read_typed_table, typed_format
 from em_core.data.reading.values import read_values
-from em_core.data.reading.workbooks import COMPOUND_FILE, ZIP, read_workbook
+from em_core.data.reading.workbooks import is_workbook, read_workbook
 from em_core.errors import InputError
 from em_core.findings import Finding
 from em_core.progress import SECONDS_BETWEEN_REPORTS, Progress, paced, portion
@@ -35,7 +35,7 @@ T = TypeVar("T")
 _FINDING_CELLS = 0.5
 WEIGHTY_FINDINGS = (
     *("stray_word", "mixed_column", "totals", "short_rows", "spellings", "decimal_point", "other_sheets", "limits"),
-    *("lists",),
+    *("lists", "hidden_rows", "uncalculated", "nested_columns"),
 )
 """The kinds of finding that may call for a correction. The others only say what was understood."""
 
@@ -50,7 +50,7 @@ class Reading:
 
 
 def read_table(source: str | os.PathLike[str] | bytes | IO[Any], **options: Any) -> pd.DataFrame:
-    """Read CSV, TSV, text, Excel, ODS or Parquet from a path, bytes or an open file.
+    """Read CSV, TSV, text, Excel, ODS, Parquet, Stata, SPSS or SAS from a path, bytes or an open file.
 
     The keywords are those of `ReadOptions`. What the reader left out or changed is in the frame's
     `attrs["findings"]`, and is also a warning where it may call for a correction.
@@ -97,17 +97,14 @@ def _read(content: memoryview, options: ReadOptions, progress: Progress) -> Read
     if not content:
         raise InputError("The file is empty.")
     later = portion(progress, _FINDING_CELLS, 1, "reading numbers and dates")
-    if content[:4] == PARQUET and b"\0" in bytes(content[:1000]) + content[-8:]:
-        return _from_parquet(content, options, later)
-    if content[:4] not in (ZIP, COMPOUND_FILE):
+    if form := typed_format(content):
+        return _from_columns(*_reporting(progress, read_typed_table, bytes(content), form), options, later)
+    if not is_workbook(content):
         return _from_grid(*_reporting(progress, read_delimited, content, options), later)
-    grid, understood, sheets = _reporting(progress, read_workbook, bytes(content), options)
+    grid, understood, sheets, findings = _reporting(progress, read_workbook, bytes(content), options)
     reading = _from_grid(grid, understood, later)
-    findings = reading.contents.findings
-    if len(sheets) > 1 and options.sheet is None:
-        message = f"The workbook has {len(sheets)} sheets, of which {quoted(understood.sheet)} is read."
-        findings = (Finding("other_sheets", message), *findings)
-    return Reading(replace(reading.contents, findings=findings), reading.understood, sheets)
+    contents = replace(reading.contents, findings=(*findings, *reading.contents.findings))
+    return Reading(contents, reading.understood, sheets)
 
 
 def _reporting(progress: Progress, step: Callable[..., T], *arguments: Any) -> T:
@@ -142,17 +139,22 @@ def _from_grid(grid: Grid, options: ReadOptions, progress: Progress) -> Reading:
     return Reading(replace(contents, decimal=decimal), replace(values.options, header=layout.header))
 
 
-def _from_parquet(content: memoryview, options: ReadOptions, progress: Progress) -> Reading:
-    names, stored, columns = read_parquet(content)
-    if not stored or not len(stored[0]):
+def _from_columns(columns: list[Column], findings: list[Finding], options: ReadOptions, progress: Progress) -> Reading:
+    if not columns or not len(columns[0].stored):
         raise InputError("The table has no rows of data.")
-    named = dict(zip(distinct_names(names), columns, strict=True))
-    text = {name: cells for name, cells in named.items() if isinstance(cells, Cells)}
-    values = read_values(text, np.arange(len(stored[0])), options, progress)
+    named = dict(zip(distinct_names([column.name for column in columns]), columns, strict=True))
+    text = {name: column.cells for name, column in named.items() if isinstance(column.cells, Cells)}
+    values = read_values(text, np.arange(len(columns[0].stored)), options, progress)
     if values.question:
         raise values.question
-    finished = {name: values.columns[name] if isinstance(cells, Cells) else cells for name, cells in named.items()}
-    return Reading(_contents(dict(zip(named, stored, strict=True)), finished, values.findings, options), values.options)
+    finished = {}
+    for name, column in named.items():
+        finished[name] = values.columns[name] if isinstance(column.cells, Cells) else column.cells
+        if column.is_index and finished[name].dtype.kind in "if" and name not in options.types:
+            finished[name] = column.stored.astype("str")
+            findings.append(Finding("index", f"Column {quoted(name)} is pandas' index, so it is read as labels.", name))
+    stored = {name: column.stored for name, column in named.items()}
+    return Reading(_contents(stored, finished, findings + values.findings, options), values.options)
 
 
 def _contents(
