@@ -21,6 +21,7 @@ from em_core.models.hidden_markov import HiddenMarkov
 from em_core.models.mixture import Mixture
 from em_core.models.params import Params
 from em_core.models.prior import Prior
+from em_core.segments.finding import FoundSegments, find_segments
 from em_core.segments.profiles import profile
 from em_core.segments.segmentation import Segmentation, segment
 from em_core.writing.export import export
@@ -35,6 +36,7 @@ __all__ = [
     "Choice",
     "Finding",
     "Fitted",
+    "FoundSegments",
     "HiddenMarkov",
     "InputError",
     "Mixture",
@@ -44,6 +46,7 @@ __all__ = [
     "Segmentation",
     "Verdict",
     "export",
+    "find_segments",
     "fit",
     "is_compiled",
     "likelihood_ratio_test",

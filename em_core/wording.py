@@ -33,3 +33,8 @@ def first_few(phrases: Sequence[str], most: int) -> str:
 def capitalised(text: str) -> str:
     """Unlike `str.capitalize`, this leaves the rest as it is."""
     return text[:1].upper() + text[1:]
+
+
+def number(value: float) -> str:
+    """A value as it was recorded, with a true minus sign."""
+    return f"{value:z.7g}".replace("-", "−")

@@ -1,7 +1,7 @@
 """Finding a model's columns in any table, and setting aside the cells that it cannot use."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ from em_core.families.categorical import Categorical
 from em_core.families.poisson import LARGEST_COUNT
 from em_core.families.schema import Schema
 from em_core.progress import pulse
+from em_core.segments.derived import Recipe
 from em_core.wording import first_few, quoted
 
 
@@ -49,6 +50,33 @@ def as_table(data: Any, schema: Schema) -> pd.DataFrame:
     return table
 
 
+def with_derived(
+    table: pd.DataFrame, recipes: Sequence[Recipe], codes: Mapping[str, tuple[float, ...]]
+) -> pd.DataFrame:
+    """The table with the recipes' columns added, unless it holds those in place of their sources."""
+    made: dict[str, np.ndarray] = {}
+    for recipe in recipes:
+        if set(recipe.names) <= set(table.columns) and not set(recipe.sources) <= set(table.columns):
+            continue
+        numbers = {}
+        for name, source in _found({name: name for name in recipe.sources}, table).items():
+            pulse()
+            column = named_columns(table[[source]])[source]
+            numbers[name] = np.asarray(_numbers(source, column, False, codes.get(name, ()), None, []), float)
+        made |= dict(zip(recipe.names, recipe(numbers), strict=True))
+    return table.assign(**made) if made else table
+
+
+def _found(wanted: Mapping[str, str], table: pd.DataFrame) -> dict[str, str]:
+    """For each key, the table's column that is spelled like the one wanted."""
+    find = _Finder(table.columns.difference(list(wanted.values())))
+    found = {name: source if source in table.columns else find(source) for name, source in wanted.items()}
+    if absent := list(dict.fromkeys(quoted(wanted[name], 80) for name in found if found[name] is None)):
+        listed = first_few(absent, 10)
+        raise InputError(f"The table has no column {listed}, which the model needs. Columns are matched by name.")
+    return {name: str(source) for name, source in found.items()}
+
+
 def modelled_cells(schema: Schema, logged: Mapping[str, str], table: pd.DataFrame) -> ModelledCells:
     """Names and categories match whatever their letter case and spacing, unless that is what tells two apart."""
     wanted = {name: logged.get(name, name) for name in schema.columns}
@@ -56,14 +84,8 @@ def modelled_cells(schema: Schema, logged: Mapping[str, str], table: pd.DataFram
         schema.find(table)
         positions = schema.passed if table.shape[1] == len(schema.passed) else schema.columns
         wanted = {name: table.columns[positions.index(name)] for name in schema.columns}
-    find = _Finder(table.columns.difference(list(wanted.values())))
-    found = {name: source if source in table.columns else find(source) for name, source in wanted.items()}
-    if absent := list(dict.fromkeys(quoted(wanted[name], 80) for name in found if found[name] is None)):
-        listed = first_few(absent, 10)
-        raise InputError(f"The table has no column {listed}, which the model needs. Columns are matched by name.")
-
     families = {family.column: family for family in schema.discrete}
-    sources, columns = {name: str(source) for name, source in found.items()}, {}
+    sources, columns = _found(wanted, table), {}
     set_aside: list[SetAside] = []
     for name, source in sources.items():
         pulse()

@@ -1,7 +1,7 @@
 """A fitted model whose components are gathered into named segments."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,8 @@ from em_core.errors import InputError
 from em_core.kernels.layout import Floats, Ints
 from em_core.models.fitted import Fitted
 from em_core.models.problem import Problem
-from em_core.segments.cells import as_table, modelled_cells
+from em_core.segments.cells import as_table, modelled_cells, with_derived
+from em_core.segments.derived import Recipe
 from em_core.segments.scores import Scores, score
 from em_core.wording import quoted
 
@@ -22,13 +23,16 @@ LONGEST_NAME = 60
 class Segmentation(Fitted):
     """Segment s is called names[s] and is made of the components groups[s]. Noise, if any, is one more label.
 
-    `logged` maps each modelled column that is a logarithm to the table's column. `predict` and the other methods of
-    `Fitted` still speak of components; `score` speaks of segments.
+    `logged` maps each modelled column that is a logarithm to the table's column. `derived` makes other modelled
+    columns from the table's, in which `source_codes` mean "missing". `predict` and the other methods of `Fitted`
+    still speak of components; `score` speaks of segments.
     """
 
     names: tuple[str, ...] = ()
     groups: tuple[tuple[int, ...], ...] = ()
     logged: dict[str, str] = field(default_factory=dict)
+    derived: tuple[Recipe, ...] = ()
+    source_codes: dict[str, tuple[float, ...]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         k, noun = self.model.k, self.noun
@@ -76,9 +80,13 @@ class Segmentation(Fitted):
         For a hidden Markov model, `sequences` has an id for each row and `order` lists the rows' positions in time
         order. The answers are in the table's own order.
         """
-        return score(self, as_table(table, self.schema), sequences, order)
+        return score(
+            self, with_derived(as_table(table, self.schema), self.derived, self.source_codes), sequences, order
+        )
 
     def on(self, data: Any, sequences: Any = None) -> tuple[Problem, Floats]:
+        if self.derived:
+            data = with_derived(as_table(data, self.schema), self.derived, self.source_codes)
         if self.logged and not set(self.logged) <= set((table := as_table(data, self.schema)).columns):
             cells = modelled_cells(self.schema, self.logged, table)
             for unfit in cells.set_aside:
@@ -110,6 +118,8 @@ def segment(
     # A column that the fit left out needs no logarithm.
     unused = set(fitted.schema.passed) - set(fitted.columns)
     logs = {name: source for name, source in (logged or {}).items() if name not in unused}
+    if isinstance(fitted, Segmentation):
+        return replace(fitted, names=tuple(names), groups=members, logged=logs)
     return Segmentation(fitted.model, fitted.schema, fitted.params, tuple(names), members, logs)
 
 

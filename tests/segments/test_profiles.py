@@ -5,9 +5,9 @@ from sklearn.metrics import adjusted_rand_score
 
 import em_core as em
 from em_core.segments.agreement import cross_table
+from em_core.segments.discriminating import discriminating_columns
 from em_core.segments.profiles import Measure
 from em_core.segments.sentences import describe, written
-from em_core.segments.telling import telling_columns
 from tests.made_up import groups, mixed_table, reference
 
 FAMILIES = {"visits": "poisson", "heads": em.Binomial(5)}
@@ -76,7 +76,11 @@ def test_the_picture_takes_the_columns_that_separate_and_no_copy_of_them():
     random, labels = np.random.default_rng(0), np.arange(900) % 3
     x, y = random.normal(8 * (labels == 0)), random.normal(5 * (labels == 1))
     table = pd.DataFrame({"idle": random.normal(size=900), "x": x, "copy": random.normal(x, 0.3), "y": y})
-    assert telling_columns(em.segment(em.run(em.Mixture(3), table, start=labels)), 2) in (["x", "y"], ["copy", "y"])
+    segments = em.segment(em.run(em.Mixture(3), table, start=labels))
+    assert discriminating_columns(segments, 2) in (
+        ["x", "y"],
+        ["copy", "y"],
+    )
 
 
 @pytest.fixture(scope="module")

@@ -34,10 +34,12 @@ class Verdict:
     Mahalanobis distance between components of two groups. Each is None where it has no meaning.
     """
 
+    kind: str
     groups: tuple[Group, ...]
     shares: tuple[float, ...]
     runner_up: tuple[int, str] | None
     lead: float | None
+    firmness: float | None
     certainty: float | None
     separation: float | None
     headline: str
@@ -94,7 +96,9 @@ def judge(
     certainty, separation, apart = _separation(grouping, unit, len(best.gaussian_columns) < len(best.columns))
     lead = max(rivals[0].score - winner.score, 0.0) if rivals else None
     verdict = Verdict(
+        kind="separate" if len(sizes) > 1 else "one group",
         groups=grouping.groups,
+        firmness=None,
         shares=tuple((sizes / best.n_rows).tolist()),
         runner_up=(rivals[0].k, rivals[0].structure.code) if rivals else None,
         lead=lead,
@@ -109,9 +113,13 @@ def judge(
     return verdict, findings
 
 
+def in_words(count: int) -> str:
+    return WORDS[count - 1] if count <= len(WORDS) else str(count)
+
+
 def _headline(count: int, unit: str, largest_k: int) -> str:
     if count > 1:
-        return f"{WORDS[count - 1] if count <= len(WORDS) else count} {unit}s."
+        return f"{in_words(count)} {unit}s."
     return f"No evidence of more than one {unit}." if largest_k > 1 else f"Only one {unit} was tried."
 
 

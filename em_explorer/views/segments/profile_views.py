@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from em_core.segments import Profiles, telling_columns, written
+from em_core.segments import Profiles, discriminating_columns, written
 from em_core.wording import counted
 from em_explorer.views.segments.charts import drawn_rows, profile_chart, scatter_matrix
 from em_explorer.views.segments.model import Segments
@@ -31,7 +31,7 @@ def profiles_tab(segments: Segments) -> None:
         show_table("profiles", ["", *heads, "All"], _lines(profiles))
         st.caption(_about(profiles))
     with picture:
-        if columns := telling_columns(segments.segmentation, 2):
+        if columns := discriminating_columns(segments.segmentation, 2):
             figure = scatter_matrix(segments.scores, columns, segments.dataset.weights, histograms=False)
             show_figure(figure.update_layout(showlegend=False), "segments-picture", PICTURE_HEIGHT)
         else:
@@ -99,7 +99,7 @@ def _about(profiles: Profiles) -> str:
 
 def matrix_tab(segments: Segments) -> None:
     offered, scores = segments.segmentation.gaussian_columns, segments.scores
-    columns = telling_columns(segments.segmentation, USUAL_MATRIX_COLUMNS)
+    columns = discriminating_columns(segments.segmentation, USUAL_MATRIX_COLUMNS)
     if not offered:
         st.markdown("No column is a measurement, so there is nothing to scatter. The profiles show the segments.")
         return

@@ -9,7 +9,7 @@ from em_core.segments.segmentation import Segmentation
 MOST_CANDIDATES = 12
 
 
-def telling_columns(segmentation: Segmentation, count: int) -> list[str]:
+def discriminating_columns(segmentation: Segmentation, count: int) -> list[str]:
     """The Gaussian columns where segments overlap least, in the table's order: the best pair, then one by one."""
     params, names = segmentation.params, segmentation.gaussian_columns
     if len(names) <= count:

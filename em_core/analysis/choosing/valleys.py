@@ -1,0 +1,31 @@
+"""Whether values on a line thin out between two humps."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from em_core.kernels.layout import Floats
+
+BINS = (6, 12, 24, 48)
+DEEPEST = 0.6  # of the lower peak: what two equal Gaussians three standard deviations apart leave between them
+CLEAR = 3.5  # standard errors, which allows for the search over places and widths
+
+
+def has_valley(values: Floats, scale: Callable[[Floats], Floats] = np.asarray) -> bool:
+    """Whether some window holds clearly fewer values than a window of the same width on each side of it."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if len(distinct) < 3:
+        return False
+    # Each value is spread over its recording step, or rounding would draw a comb.
+    steps = np.diff(distinct)
+    halves = np.minimum(np.append(steps[0], steps), np.append(steps, steps[-1])) / 2
+    places = scale(np.column_stack([distinct - halves, distinct + halves]).ravel())
+    totals = np.append(0, np.cumsum(counts)).repeat(2)[1:-1]
+    low, high = np.interp([0.005 * totals[-1], 0.995 * totals[-1]], totals, places)
+    for bins in (bins for bins in BINS if 2 * bins <= len(distinct) or bins == BINS[0]):
+        below = np.interp(np.linspace(low, high, 3 * bins + 1), places, totals)
+        windows = below[3:] - below[:-3]
+        peaks = np.minimum(np.maximum.accumulate(windows), np.maximum.accumulate(windows[::-1])[::-1])
+        if ((windows < DEEPEST * peaks) & (peaks - windows > CLEAR * np.sqrt(peaks + windows))).any():
+            return True
+    return False
