@@ -5,6 +5,7 @@ from em_core.data.contents import Contents
 from em_core.data.dataset import Dataset, Truth
 from em_core.data.generators import AXES, MOST_HIDDEN, Component
 from em_core.data.kinds import column_kind
+from em_core.data.order_guess import guess_order
 from em_core.data.ordering import order_rows
 from em_core.data.origin import from_origin
 from em_core.data.own import own_dataset
@@ -19,4 +20,4 @@ from em_core.data.review import ColumnReview, as_modelled, likely_gaussian
 from em_core.data.review import review as review_columns
 from em_core.data.samples import SAMPLES, sample
 from em_core.data.sampling import sampled_rows
-from em_core.data.series import Series, guess_order, guessed_series
+from em_core.data.series import Series, guessed_series

@@ -1,9 +1,11 @@
 """Putting a table's rows in the order of their steps, one sequence after another. Every row gets a step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from em_core.data.times import UNEVEN_BEYOND, Times, usual_step
 from em_core.errors import InputError
@@ -41,32 +43,34 @@ class Ordering:
         return values
 
 
-def order_rows(table: pd.DataFrame, by: str | None = None, within: str | None = None) -> Ordering:
+def order_rows(table: pd.DataFrame, by: str | Sequence[str] | None = None, within: str | None = None) -> Ordering:
     """Order the rows by the numbers or dates in column `by`, within each value of column `within`.
 
-    Without `by`, and among equal times, the table's own order holds. A row with no time or no id stays between its
-    neighbours where they leave no doubt, and is otherwise a sequence by itself.
+    `by` may list several columns, such as a date and a time of day. Without it, and among equal times, the table's own
+    order holds. A row with no time or no id stays between its neighbours where they leave no doubt, and is otherwise a
+    sequence by itself.
     """
-    if absent := [name for name in (by, within) if name is not None and name not in table.columns]:
+    columns = [] if by is None else list(by) if is_list_like(by) else [by]
+    if absent := [name for name in (*columns, within) if name is not None and name not in table.columns]:
         raise InputError(f"The data has no column “{absent[0]}”.")
-    if by is not None and by == within:
-        raise InputError(f"Column “{by}” cannot give both the order and the sequence ids.")
+    if within in columns:
+        raise InputError(f"Column “{within}” cannot give both the order and the sequence ids.")
     findings: list[Finding] = []
     sequences = np.zeros(len(table), np.int64) if within is None else _sequences(table[within], findings)
-    if by is None:
+    if not columns:
         rows = np.argsort(sequences, kind="stable")
         return Ordering(rows, sequences[rows], "", tuple(findings))
 
-    times = Times.of(table[by])
+    times, name = Times.of(table[columns]), ", ".join(map(str, columns))
     if np.isnan(times.places).all():
-        raise InputError(f"Column “{by}” is empty, so it cannot give the order.")
-    places, positions = _sort_keys(times.places, sequences, by, findings)
+        raise InputError(f"Column “{name}” is empty, so it cannot give the order.")
+    places, positions = _sort_keys(times.places, sequences, name, findings)
     sequences = _set_apart(sequences, np.isnan(places))
     rows = np.lexsort((positions, places, sequences))
     sequences = pd.factorize(sequences[rows])[0]
     intervals = np.where(np.diff(sequences) == 0, np.diff(times.places[rows]), np.nan)
     step = usual_step(intervals)
-    findings += _spacing(intervals, step, times, rows, table[by], within)
+    findings += _spacing(intervals, step, times, rows, name, within)
     return Ordering(rows, sequences, times.in_words(step) if step and times.unit else "", tuple(findings))
 
 
@@ -117,9 +121,9 @@ def _note_missing(findings: list[Finding], kind: str, name: str, rows: np.ndarra
 
 
 def _spacing(
-    intervals: np.ndarray, step: float | None, times: Times, rows: np.ndarray, column: pd.Series, within: str | None
+    intervals: np.ndarray, step: float | None, times: Times, rows: np.ndarray, name: str, within: str | None
 ) -> list[Finding]:
-    name, findings = str(column.name), []
+    findings = []
     if (repeats := np.flatnonzero(intervals == 0)).size:
         advice = "" if within else " If the table holds several series, choose the column that tells them apart."
         message = (

@@ -111,7 +111,18 @@ def test_repeated_and_uneven_times_are_pointed_out_and_the_order_can_be_changed(
     expect(page.get_by_text("such as 11 before row 42")).to_be_visible()
     choose(page, "Order by", "x")
     expect(page.get_by_text("is the only one modelled")).to_be_visible()
-    expect(page.get_by_role("combobox", name="Order by")).to_have_value("t")
+    expect(page.locator(".st-key-sequences-by")).to_have_text("Order byt")
+
+
+def test_a_column_picked_by_mistake_returns_and_a_constant_one_is_named(page, tmp_path):
+    table = pd.DataFrame({"t": np.tile(np.arange(20), 4), "patient": np.repeat(list("abcd"), 20)})
+    table = table.assign(age=np.repeat([31, 47, 52, 68], 20), x=two_regimes(80)[0], y=two_regimes(80)[0][::-1])
+    use_table(page, tmp_path, table)
+    expect(page.get_by_text("Modelled: x, y. Left out, being constant within a sequence: age.")).to_be_visible()
+    choose(page, "Order by", "y")
+    expect(page.get_by_text("Modelled: x. ")).to_be_visible()
+    page.get_by_role("combobox", name="Order by").press("Backspace")
+    expect(page.get_by_text("Modelled: x, y. ")).to_be_visible()
 
 
 def test_a_long_series_is_fitted_whole_and_any_window_shows_the_whole_fits_probabilities(page, tmp_path):
@@ -196,3 +207,8 @@ def test_a_saved_chain_scores_a_shuffled_file_in_the_order_of_its_dates(visit, t
     scored = pd.read_csv(io.BytesIO(download(page, "CSV", tab, exact=True)))
     assert scored["state"].tolist() == [f"State {state + 1}" for state in fitted.predict(table)[shuffled.index]]
     assert scored["log_density"].sum() == pytest.approx(fitted.log_likelihood)
+    tab.get_by_role("button", name="Clear all").click()
+    expect(tab.get_by_placeholder("The file's order")).to_be_visible()
+    settle(page)
+    scored = pd.read_csv(io.BytesIO(download(page, "CSV", tab, exact=True)))
+    assert scored["state"].tolist() == [f"State {state + 1}" for state in fitted.predict(shuffled)]

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 import em_core as em
 from em_core.data.contents import Contents
 from em_core.data.dataset import Dataset
+from em_core.data.order_guess import guess_order
 from em_core.data.ordering import order_rows
 from em_core.data.own import own_dataset
-from em_core.data.series import Series, guess_order, guessed_series
+from em_core.data.series import Series, guessed_series
 from em_core.errors import InputError
 
 GAP = np.nan
@@ -47,6 +48,7 @@ def test_dates_order_as_dates_and_not_as_text(tmp_path):
         (pd.date_range("2024-03-20", periods=30, tz="Europe/Paris").tz_convert(None), "1 day"),
         (pd.date_range("2020-01-20", periods=60).strftime("%Y%m%d").astype(int), "1 day"),
         (["9:00", "9:30", "10:00", "10:30"], "30 minutes"),
+        (["11:30 AM", "12:00 PM", "12:30 pm", "1:00 p.m."], "30 minutes"),
         (["008", "009", "010"], ""),
         (np.round(1990 + np.arange(40) / 12, 3), ""),
     ],
@@ -160,7 +162,8 @@ DAYS = pd.date_range("2024-01-01", periods=60)
     ],
 )
 def test_times_and_ids_are_guessed_only_where_they_tell_the_rows_apart(columns, expected):
-    assert guess_order(pd.DataFrame(columns | {"x": NOISE})) == expected
+    by, within = guess_order(pd.DataFrame(columns | {"x": NOISE}))
+    assert (" ".join(by) or None, within) == expected
 
 
 def test_the_columns_of_times_and_ids_are_not_modelled_and_the_last_column_always_is():

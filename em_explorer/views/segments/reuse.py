@@ -74,19 +74,20 @@ def _chosen_model(segments: Segments | None) -> tuple[em.Segmentation | None, st
     return model, digest
 
 
-def _arrangement(opened: Opened) -> tuple[str | None, ...]:
+def _arrangement(opened: Opened) -> tuple[tuple[str, ...], str | None]:
     """For a hidden Markov model, the columns of times and of sequence ids."""
     values, digest = opened.contents.values, opened.contents.digest
-    guesses = compute("score-order", digest, lambda _: guess_order(values)) or (None, None)
-    names, menus = list(values.columns), (("Order by", "The file's order"), ("Sequence id", "One sequence"))
-    chosen = []
-    for place, (label, unset), guess in zip(st.columns(2, gap="medium"), menus, guesses, strict=True):
-        index = None if guess is None else names.index(guess)
-        chosen.append(place.selectbox(label, names, index, placeholder=unset, key=f"score-{label}-{digest}"))
-    return tuple(chosen)
+    by, within = compute("score-order", digest, lambda _: guess_order(values)) or ((), None)
+    names, (left, right) = list(values.columns), st.columns(2, gap="medium")
+    # Only a menu with no default can be cleared, so the guess is given as its state.
+    st.session_state.setdefault(id_key := f"score-within-{digest}", within)
+    return (
+        tuple(left.multiselect("Order by", names, by, placeholder="The file's order", key=f"score-by-{digest}")),
+        right.selectbox("Sequence id", names, None, placeholder="One sequence", key=id_key),
+    )
 
 
-def _score(model: em.Segmentation, opened: Opened, by: str | None = None, within: str | None = None) -> Scores:
+def _score(model: em.Segmentation, opened: Opened, by: tuple[str, ...] = (), within: str | None = None) -> Scores:
     values = opened.contents.values
     if model.model.independent_rows:
         return model.score(values)

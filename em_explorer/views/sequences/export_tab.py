@@ -42,6 +42,6 @@ def _scored(answer: Answer) -> tuple[Scores, dict[str, Any]]:
         extra["true_state"] = pd.Categorical.from_codes(ordering.by_row(answer.paths.truth), names)
     if series.sequences is not None:
         extra["sequence_number"] = ordering.row_sequences + 1
-    if series.by is not None or series.within is not None:
+    if series.by or series.within is not None:
         extra["step_number"] = ordering.by_row(ordering.places + 1)
     return scores, extra

@@ -48,6 +48,8 @@ def _described(series: Series) -> str:
     words = f"{counted(len(series.ordering.rows), 'step')} in {counted(count, 'sequence')}"
     words += f", usually {step} apart." if step else "."
     words += f" Modelled: {first_few(series.source.columns, 4)}." * (chosen_source() == OWN)
+    if series.unchanging:
+        words += f" Left out, being constant within a sequence: {first_few(series.unchanging, 4)}."
     kinds = dict.fromkeys(finding.kind.replace("_", " ") for finding in series.ordering.findings)
     warning = f" :orange[{', '.join(kinds).capitalize()}: see below the player.]" if kinds else ""
     return markdown_text(f"{words} {series.source.credit}") + warning
@@ -103,7 +105,7 @@ def _column_menus() -> None:
     def use(chosen: Dataset) -> None:
         _choose(lambda series: replace(series, source=chosen))
 
-    choose_columns("sequences-columns", lambda: _current().source, use, without=(_current().by, _current().within))
+    choose_columns("sequences-columns", lambda: _current().source, use, without=(*_current().by, _current().within))
     source = _current().source
     numeric = [name for name in source.columns if source.values[name].dtype.kind in "iuf"]
     for place, family in zip(st.columns(len(FAMILIES)), FAMILIES, strict=True):
@@ -121,13 +123,12 @@ def _column_menus() -> None:
 def _order_menus(series: Series) -> None:
     names = [str(name) for name in series.source.contents.values.columns]
     left, right = st.columns(2, gap="xsmall")
-    left.selectbox(
+    left.multiselect(
         "Order by",
         names,
-        None,
         placeholder="Row order",
-        help="A column of dates or numbers. Without one, the rows are taken as they stand.",
-        **_bound("by", series.by, lambda series, by: series.ordered(by, series.within)),
+        help="One or more columns of dates, times or numbers. Without any, the rows are taken as they stand.",
+        **_bound("by", list(series.by), lambda series, by: series.ordered(by, series.within)),
     )
     right.selectbox(
         "Sequence id",
