@@ -2,7 +2,7 @@ PORT ?= 8501
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test bench chromium
+.PHONY: run test lowest bench chromium
 
 run: .venv/.for-running
 	$(BIN)/streamlit run app.py --server.port $(PORT)
@@ -12,6 +12,13 @@ test: .venv/.for-developing chromium
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/python -m pytest
+
+# The main job, from reading each kind of file to the pages, with the lowest versions that requirements.txt allows.
+lowest:
+	$(PYTHON) -m venv --clear .venv-lowest
+	sed -E 's/>=([^,]*).*/==\1/' requirements.txt > .venv-lowest/pins.txt
+	.venv-lowest/bin/python -m pip install --quiet --constraint .venv-lowest/pins.txt '.[dev]'
+	.venv-lowest/bin/python -m pytest tests/reading tests/test_manual.py tests/pages/test_segments_page.py
 
 # These two variables would hold the peers' BLAS below its best speed.
 bench: .venv/.for-developing chromium
