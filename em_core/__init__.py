@@ -14,13 +14,21 @@ from em_core.engine.starts import START_METHODS
 from em_core.engine.warm_up import is_compiled, warm_up
 from em_core.errors import InputError
 from em_core.families.binomial import Binomial
+from em_core.families.box_cox import BoxCox
+from em_core.families.ordinal import Ordinal
+from em_core.families.screening import family_titles
+from em_core.families.von_mises import VonMises
+from em_core.families.params import Params
+from em_core.families.prior import Prior
 from em_core.families.structures import STRUCTURES, structure_named, structures_for
 from em_core.findings import Finding
+from em_core.latent.hidden_markov import HiddenMarkov
+from em_core.latent.mixture import Mixture
 from em_core.models.fitted import Fitted
-from em_core.models.hidden_markov import HiddenMarkov
-from em_core.models.mixture import Mixture
-from em_core.models.params import Params
-from em_core.models.prior import Prior
+from em_core.latent.hidden_markov import HiddenMarkov
+from em_core.latent.mixture import Mixture
+from em_core.families.params import Params
+from em_core.families.prior import Prior
 from em_core.segments.finding import FoundSegments, find_segments
 from em_core.segments.profiles import profile
 from em_core.segments.segmentation import Segmentation, segment
@@ -33,6 +41,10 @@ __all__ = [
     "STRUCTURES",
     "AmbiguousInput",
     "Binomial",
+    "BoxCox",
+    "Ordinal",
+    "VonMises",
+    "family_titles",
     "Choice",
     "Finding",
     "Fitted",

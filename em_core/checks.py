@@ -37,8 +37,8 @@ def finite_array(name: str, value: Any, *shapes: tuple[int, ...]) -> np.ndarray:
     return array
 
 
-def shares(name: str, value: Any, shape: tuple[int, ...]) -> np.ndarray:
-    """`value` with each line scaled to sum to 1."""
+def probabilities(name: str, value: Any, shape: tuple[int, ...]) -> np.ndarray:
+    """`value` with each row scaled to sum to 1."""
     array = finite_array(name, value, shape)
     if (array < 0).any():
         raise InputError(f"The {name} cannot be negative.")

@@ -21,7 +21,7 @@ threads_allowed: ContextVar[int] = ContextVar("threads_allowed", default=MOST_TH
 _pool = ThreadPoolExecutor(max(MOST_THREADS - 1, 1), thread_name_prefix="em")
 
 
-def share(kernel: Callable[..., Any], tasks: int, seconds_a_task: float, *arguments: Any) -> None:
+def parallel_for(kernel: Callable[..., Any], tasks: int, seconds_a_task: float, *arguments: Any) -> None:
     """Call `kernel(first, end, *arguments)` on stretches of range(tasks). Tasks must not depend on each other."""
     if tasks * seconds_a_task < 2 * LEAST_SECONDS_A_THREAD:
         kernel(0, tasks, *arguments)

@@ -8,7 +8,7 @@ from importlib.metadata import packages_distributions
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["kernels", "data", "families", "models", "engine", "analysis", "lessons", "segments", "writing"]
+LAYERS = ["kernels", "data", "families", "latent", "models", "engine", "analysis", "lessons", "segments", "writing"]
 APP_LAYERS = ["pictures", "server", "workspace", "widgets", "views"]
 APP = ("em_explorer/**/*.py", "pages/*.py", "app.py")
 

@@ -30,7 +30,7 @@ class Facts:
         """A value in the thick of the column, which outliers do not move."""
         return float(self.grid[len(self.grid) // 2])
 
-    @property
+    @cached_property
     def smallest_step(self) -> float:
         return float(np.diff(self.grid).min())
 

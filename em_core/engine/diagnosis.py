@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from em_core.engine.acceleration import PASSES_A_LEAP, leap
-from em_core.engine.loop import STOP_REASONS, Climb, Rules, State, climb
-from em_core.engine.optima import emission_lines
+from em_core.engine.acceleration import PASSES_A_SQUAREM_STEP, squarem_step
+from em_core.engine.loop import STOP_REASONS, Outcome, Rules, State, iterate
+from em_core.engine.optima import emission_own
 from em_core.engine.trace import Trace
 from em_core.findings import Finding
 from em_core.kernels.layout import Floats
@@ -15,9 +15,9 @@ NOTICEABLE_GAIN = 0.01
 SECONDS_LOOKING_AHEAD = 0.02
 
 
-def diagnose(problem: Estimation, ended: Climb, trace: Trace, look_ahead: bool) -> list[Finding]:
-    reason, state = STOP_REASONS[ended.verdicts[0]], ended.state
-    findings = identical_components(problem, state.points[0])
+def diagnose(problem: Estimation, ended: Outcome, trace: Trace, look_ahead: bool) -> list[Finding]:
+    reason, state = STOP_REASONS[ended.statuses[0]], ended.state
+    findings = identical_components(problem, state.vectors[0])
     if reason == "degenerate":
         findings.append(_collapse(problem, state, int(ended.faults[0]) - 1))
     elif reason == "decreased":
@@ -36,8 +36,8 @@ def diagnose(problem: Estimation, ended: Climb, trace: Trace, look_ahead: bool) 
 
 def _gain_ahead(problem: Estimation, state: State) -> float:
     """Small steps can mean a plateau as well as a summit, and only going on tells which."""
-    leaps = int(np.clip(SECONDS_LOOKING_AHEAD / (PASSES_A_LEAP * problem.seconds_a_pass), 1, 60))
-    ahead = climb(problem, state, Rules(0.0, 1e-9, leaps), leap).state
+    steps = int(np.clip(SECONDS_LOOKING_AHEAD / (PASSES_A_SQUAREM_STEP * problem.seconds_a_pass), 1, 60))
+    ahead = iterate(problem, state, Rules(0.0, 1e-9, steps), squarem_step).state
     return float(problem.objectives(*ahead)[0] - problem.objectives(*state)[0])
 
 
@@ -56,10 +56,10 @@ def _collapse(problem: Estimation, state: State, component: int) -> Finding:
     return Finding("collapse", message, component=component)
 
 
-def identical_components(problem: Estimation, point: Floats) -> list[Finding]:
-    lines = emission_lines(problem, point)
-    for first in range(len(lines) - 1):
-        if (twins := np.flatnonzero(np.abs(lines[first + 1 :] - lines[first]).max(axis=1) < 1e-11)).size:
+def identical_components(problem: Estimation, vector: Floats) -> list[Finding]:
+    own = emission_own(problem, vector)
+    for first in range(len(own) - 1):
+        if (twins := np.flatnonzero(np.abs(own[first + 1 :] - own[first]).max(axis=1) < 1e-11)).size:
             numbers = [str(first + 1), *map(str, twins + first + 2)]
             message = (
                 f"{problem.model.noun.capitalize()}s {listed(numbers)} are identical. They "
@@ -67,13 +67,13 @@ def identical_components(problem: Estimation, point: Floats) -> list[Finding]:
                 "Start them apart."
             )
             return [Finding("identical_components", message, component=first)]
-    means = problem.means(point)
-    if len(lines) > 1 and problem.layout.d and not problem.discrete and problem.model.independent_rows:
-        covariances = problem.covariances(point)
-        apart = np.einsum("ki,ij,kj->k", means - means[0], problem.precisions(point)[0], means - means[0]).max()
+    means = problem.means(vector)
+    if len(own) > 1 and problem.layout.d and not problem.univariate and problem.model.independent_rows:
+        covariances = problem.covariances(vector)
+        apart = np.einsum("ki,ij,kj->k", means - means[0], problem.precisions(vector)[0], means - means[0]).max()
         if (
             apart < 0.2**2
-            and np.abs(problem.precisions(point)[0] @ (covariances - covariances[0])).diagonal(0, 1, 2).max() < 0.1
+            and np.abs(problem.precisions(vector)[0] @ (covariances - covariances[0])).diagonal(0, 1, 2).max() < 0.1
         ):
             message = (
                 "The components are nearly identical: they all lie on the data's mean. That is a flat saddle, where "

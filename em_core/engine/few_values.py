@@ -35,13 +35,16 @@ def _has_a_valley(fact: Facts) -> bool:
 
 
 def unearned_gains(problem: Estimation, state: State, columns: list[int]) -> Floats:
-    """(points, columns): how much better than one Gaussian each point fits each of the columns taken alone."""
-    gains = np.zeros((len(state.points), len(columns)))
+    """(vectors, columns): how much better than one Gaussian each vector fits each of the columns taken alone."""
+    gains = np.zeros((len(state.vectors), len(columns)))
     total = problem.observations.total_weight
     weights = problem.counts(state.statistics)[:, : problem.layout.k, None] / total
     for at, j in enumerate(columns):
         fact = problem.gaussian_facts[j]
-        means, variances = problem.means(state.points)[..., j, None], problem.covariances(state.points)[..., j, j, None]
+        means, variances = (
+            problem.means(state.vectors)[..., j, None],
+            problem.covariances(state.vectors)[..., j, j, None],
+        )
         distances = (fact.grid - problem.centres[j] - means) ** 2 / variances
         densities = (weights * np.exp(-distances / 2) * fact.spread / np.sqrt(variances)).sum(axis=1)
         observed = total * fact.counts / (problem.whole or problem).observations.total_weight

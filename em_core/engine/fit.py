@@ -4,25 +4,25 @@ from dataclasses import replace
 from typing import Any
 
 from em_core import checks
-from em_core.engine.acceleration import leap
+from em_core.engine.acceleration import squarem_step
+from em_core.engine.candidates import Candidates
 from em_core.engine.given import require_enough_rows
 from em_core.engine.loop import Rules
 from em_core.engine.optima import Optimum, canonical_order
-from em_core.engine.race import Field
 from em_core.engine.result import Result
 from em_core.engine.run import follow
 from em_core.engine.search import search, tolerance
 from em_core.errors import InputError
+from em_core.families.prior import Prior
 from em_core.findings import Finding
+from em_core.latent.model import Model
 from em_core.models.estimation import EXACT_ROUNDS
-from em_core.models.model import Model
-from em_core.models.posing import pose
-from em_core.models.prior import Prior
+from em_core.models.preparation import prepare
 from em_core.progress import Progress, portion, reporting
 
 WEAK_PRIOR = Prior(scale=0.1)
 MOST_OPTIMA = 20
-MOST_LEAPS = 3000
+MOST_SQUAREM_STEPS = 3000
 
 
 def fit(
@@ -40,32 +40,36 @@ def fit(
     """
     random = checks.random_numbers(seed)
     with reporting(progress) as report:
-        problem = pose(model, data, weights, sequences)
+        problem = prepare(model, data, weights, sequences)
         require_enough_rows(problem)
-        field, findings = search(problem, random, portion(report, 0.0, 0.9)), []
-        if not (field.sound.any() or model.prior):
-            field = search(problem.varied(prior=WEAK_PRIOR), random, portion(report, 0.5, 0.9, "using a weak prior"))
+        candidates, findings = search(problem, random, portion(report, 0.0, 0.9)), []
+        if not (candidates.admissible.any() or model.prior):
+            candidates = search(
+                problem.varied(prior=WEAK_PRIOR), random, portion(report, 0.5, 0.9, "using a weak prior")
+            )
             message = (
                 f"Every start ended with a {model.noun} on a few rows or on one repeated value, so this fit uses "
                 "a weak prior (MAP) that prevents such a collapse. A smaller K may suit the data better."
             )
             findings.append(Finding("weak_prior", message))
-        if not len(field):
+        if not len(candidates):
             raise InputError("Every start broke down, even with a prior. Try a smaller K or a simpler covariance.")
-        return conclude(field, findings, portion(report, 0.9, 1.0, "converging"))
+        return conclude(candidates, findings, portion(report, 0.9, 1.0, "converging"))
 
 
-def conclude(field: Field, findings: list[Finding], report: Progress) -> Result:
+def conclude(candidates: Candidates, findings: list[Finding], report: Progress) -> Result:
     """The result of a search whose best member comes first."""
-    problem, sound = field.problem, field.sound
+    problem, sound = candidates.problem, candidates.admissible
     if not sound[0]:
         message = f"A {problem.model.noun} sits on one value of a rounded column, so it may not be a real group."
         findings = [*findings, Finding("rounded_component", message)]
-    field = field[sound | ~sound[0]][:MOST_OPTIMA]
-    optima = [_optimum(field, member) for member in range(len(field))]
+    candidates = candidates[sound | ~sound[0]][:MOST_OPTIMA]
+    optima = [_optimum(candidates, member) for member in range(len(candidates))]
     problem.rounds = EXACT_ROUNDS
-    points = problem.point_of(optima[0].params)[None]
-    result = follow(problem, points, Rules(0.0, tolerance(problem), MOST_LEAPS), leap, report, look_ahead=False)
+    vectors = problem.vector_of(optima[0].params)[None]
+    result = follow(
+        problem, vectors, Rules(0.0, tolerance(problem), MOST_SQUAREM_STEPS), squarem_step, report, look_ahead=False
+    )
     objective = float(result.trace.objective[-1])
     optima[0] = replace(optima[0], params=result.params, log_likelihood=result.log_likelihood, objective=objective)
     if optima[0].count == 1 and problem.layout.k > 1:
@@ -74,13 +78,13 @@ def conclude(field: Field, findings: list[Finding], report: Progress) -> Result:
     return replace(result, findings=(*result.findings, *findings), optima=tuple(optima))
 
 
-def _optimum(field: Field, member: int) -> Optimum:
-    problem, (point, statistics) = field.problem, field.state.take(member)
-    order = canonical_order(problem, point)
+def _optimum(candidates: Candidates, member: int) -> Optimum:
+    problem, (vector, statistics) = candidates.problem, candidates.state.take(member)
+    order = canonical_order(problem, vector)
     return Optimum(
         log_likelihood=float(problem.log_likelihoods(statistics)),
-        objective=float(problem.objectives(point, statistics)),
-        count=int(field.counts[member]),
-        params=problem.read(point).reordered(order),
-        start=problem.read(field.starts[member]).reordered(order),
+        objective=float(problem.objectives(vector, statistics)),
+        count=int(candidates.counts[member]),
+        params=problem.read(vector).reordered(order),
+        start=problem.read(candidates.starts[member]).reordered(order),
     )

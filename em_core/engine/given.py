@@ -7,13 +7,12 @@ import numpy as np
 
 from em_core.engine.starts import START_METHODS, Starter, first_m_step
 from em_core.errors import InputError
-from em_core.families.discrete import lines_of
-from em_core.kernels.layout import FAULT, Floats
+from em_core.families.params import Params
+from em_core.kernels.layout import Floats, faults
 from em_core.models.estimation import Estimation
-from em_core.models.params import Params
 
 
-def starting_point(problem: Estimation, start: Any, random: np.random.Generator) -> Floats:
+def starting_vector(problem: Estimation, start: Any, random: np.random.Generator) -> Floats:
     """A batch of one, from a method's name, parameters or labels."""
     if isinstance(start, str):
         return drawn_starts(problem, start, 1, random)
@@ -29,41 +28,43 @@ def drawn_starts(problem: Estimation, method: str, count: int, random: np.random
     require_enough_rows(problem)
     starter = Starter(problem, random)
     at_once = max(1, 2**20 // starter.n)
-    points = np.concatenate([START_METHODS[name](starter, min(at_once, count - at)) for at in range(0, count, at_once)])
-    if (singular := points[:, FAULT] > 0).any():  # fewer rows than columns, say: the run will show the collapse
-        points[singular] = starter.around_rows(starter.random_rows(singular.sum()))
-    return points
+    vectors = np.concatenate(
+        [START_METHODS[name](starter, min(at_once, count - at)) for at in range(0, count, at_once)]
+    )
+    if (singular := faults(vectors) > 0).any():  # fewer rows than columns, say: the run will show the collapse
+        vectors[singular] = starter.around_rows(starter.random_rows(singular.sum()))
+    return vectors
 
 
 def given_starts(
     problem: Estimation, starts: Iterable[Mapping[str, Any] | Params], random: np.random.Generator
 ) -> Floats:
-    """What is left out is as in a start from random points: equal shares, and a share of the data's variances."""
+    """What is left out is as in a start from random points: equal weights, and a share of the data's variances."""
     if problem.layout.d:
         require_enough_rows(problem)
     given = [start.as_dict() if isinstance(start, Params) else start for start in starts]
-    points = problem.blank_points(len(given))
-    emissions = set(problem.parameter_names) - set(problem.model.tie_names)
-    if problem.discrete or any(not emissions <= {name for name in start if start[name] is not None} for start in given):
+    vectors = problem.blank_vectors(len(given))
+    emissions = {parameter.name for parameter, _, _ in problem.emitting}
+    if problem.univariate or any(not emissions <= {name for name in start if start[name] is not None} for start in given):
         starter = Starter(problem, random)
-        points[:] = starter.around_rows(starter.best_spread_rows(1))
-    for start, point in zip(given, points, strict=True):
+        vectors[:] = starter.around_rows(starter.best_spread_rows(1))
+    for start, vector in zip(given, vectors, strict=True):
         try:
-            problem.write({name: value for name, value in start.items() if value is not None}, point)
+            problem.write({name: value for name, value in start.items() if value is not None}, vector)
         except InputError as error:  # a start for every column no longer fits once one is left out
             left_out = [str(finding) for finding in problem.findings if finding.kind.endswith("_column")]
             raise InputError(" ".join([str(error), *left_out])) from None
     if (
         problem.model.independent_rows
-        and not (positive := lines_of(problem.ties, points)[:, 0, : problem.layout.k] > 0).all()
+        and not (positive := problem.mixing.of(vectors)[:, 0, : problem.layout.k] > 0).all()
     ):
         raise InputError(
             f"Component {positive.all(axis=0).argmin() + 1} starts with a weight of 0, which EM never leaves."
         )
-    points = problem.project(points)
-    if fault := points[:, FAULT].max():
+    vectors = problem.project(vectors)
+    if fault := faults(vectors).max():
         raise InputError(f"The covariance of {problem.model.noun} {fault:.0f} is too near singular to start from.")
-    return points
+    return vectors
 
 
 def _from_labels(problem: Estimation, start: Any) -> Floats:
@@ -80,16 +81,16 @@ def _from_labels(problem: Estimation, start: Any) -> Floats:
         raise InputError(
             f"No row has the starting label {sizes.argmin()}, so {model.noun} {sizes.argmin() + 1} is empty."
         )
-    shares = np.eye(model.labels)
+    choices = np.eye(model.labels)
     if not sizes[-1]:  # nothing is labelled as noise, which could then never gain a row
-        shares = 0.99 * shares + 0.01 * shares[-1]
-    points = first_m_step(problem, problem.tally(labels[None], shares))
-    if fault := int(points[0, FAULT]):
+        choices = 0.99 * choices + 0.01 * choices[-1]
+    vectors = first_m_step(problem, problem.statistics_of(labels[None], choices))
+    if fault := int(faults(vectors)[0]):
         raise InputError(
             f"The rows with the starting label {fault - 1} are too few or too alike to give {model.noun} {fault} "
-            "a covariance. Label more rows, or use a prior."
+            "a spread. Label more rows, or use a prior."
         )
-    return points
+    return vectors
 
 
 def most_components(problem: Estimation, wanted: int) -> int:

@@ -9,18 +9,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from em_core.engine.candidates import Candidates
 from em_core.engine.few_values import few_valued_columns
 from em_core.engine.given import most_components
 from em_core.engine.proposals import Partition, varied_labels
-from em_core.engine.race import Field
 from em_core.engine.result import bic
 from em_core.engine.run import uncertainty
 from em_core.engine.search import exploring_rows, varied, widened
 from em_core.engine.starts import Starter
+from em_core.families.params import Params
 from em_core.families.structures import Structure
-from em_core.kernels.layout import LEAP_LIMIT, Ints
+from em_core.kernels.layout import Ints, constraints
 from em_core.models.estimation import Estimation
-from em_core.models.params import Params
 from em_core.progress import Progress
 
 FRESH_STARTS = 5
@@ -61,13 +61,13 @@ def fit_cells(
         if k > most:
             yield [_empty(problem, structure, "more components than distinct rows") for structure in structures]
             continue
-        field, parents = _explore(starter, structures, parents if k - 1 in ks else [], guarded)
-        field = widened(field, starter, problem).unsettled().converged(2, loose_tolerance(problem))
-        scores = _scores(field, structures)
-        leader = min(leader, scores[field.sound].min(initial=np.inf))
+        candidates, parents = _explore(starter, structures, parents if k - 1 in ks else [], guarded)
+        candidates = widened(candidates, starter, problem).unsettled().converged(2, loose_tolerance(problem))
+        scores = _scores(candidates, structures)
+        leader = min(leader, scores[candidates.admissible].min(initial=np.inf))
         near = scores < leader + OUT_OF_REACH + 1e-3 * problem.observations.total_weight
-        field = field[~near] + field[near].converged(40, loose_tolerance(problem))
-        cells = best_cells(field, structures)
+        candidates = candidates[~near] + candidates[near].converged(40, loose_tolerance(problem))
+        cells = best_cells(candidates, structures)
         leader = min(leader, *(cell.score for cell in cells))
         yield cells
 
@@ -77,65 +77,70 @@ def loose_tolerance(problem: Estimation) -> float:
 
 
 def _one_component(whole: Estimation) -> np.ndarray:
-    """A point by which the outlying rows are known."""
+    """A vector by which the outlying rows are known."""
     return whole.derive(whole.neutral[None].copy())[0]
 
 
 def _explore(
     starter: Starter, structures: Sequence[Structure], parents: list[Partition], guarded: list[int]
-) -> tuple[Field, list[Partition]]:
+) -> tuple[Candidates, list[Partition]]:
     """The best member of each structure, and the partitions of the best of those."""
     enough = loose_tolerance(starter.problem)
 
-    def field_from(labels: Ints) -> Field:
-        points = starter.from_labels(labels, structures=structures)
-        return Field.of(starter.problem, varied(starter, points), guarded)
+    def candidates_from(labels: Ints) -> Candidates:
+        vectors = starter.from_labels(labels, structures=structures)
+        return Candidates.of(starter.problem, varied(starter, vectors), guarded)
 
     # With few structures there is time for more starts in each.
     fresh = 1 if starter.k == 1 else FRESH_STARTS * max(1, 8 // len(structures))
     children = [parent.grown(CHILDREN_EACH * max(1, 4 // len(structures))) for parent in parents]
-    field = field_from(np.concatenate([varied_labels(starter, fresh), *children]))
-    field = field.advanced(4, enough).leaders(max(fresh // 3, 2)).converged(3, enough).leaders(1 + fresh // 10)
-    if starter.k > 1 and len(structures) > 1 and (partitions := _best_partitions(starter, field, structures)):
-        field += field_from(np.array([partition.labels for partition in partitions])).converged(2, enough)
-    field = field.leaders(1 + fresh // 10).converged(10, enough).leaders(1)
-    return field, _best_partitions(starter, field, structures)
+    candidates = candidates_from(np.concatenate([varied_labels(starter, fresh), *children]))
+    candidates = (
+        candidates.advanced(4, enough).leaders(max(fresh // 3, 2)).converged(3, enough).leaders(1 + fresh // 10)
+    )
+    if starter.k > 1 and len(structures) > 1 and (partitions := _best_partitions(starter, candidates, structures)):
+        candidates += candidates_from(np.array([partition.labels for partition in partitions])).converged(2, enough)
+    candidates = candidates.leaders(1 + fresh // 10).converged(10, enough).leaders(1)
+    return candidates, _best_partitions(starter, candidates, structures)
 
 
-def _best_partitions(starter: Starter, field: Field, structures: Sequence[Structure]) -> list[Partition]:
+def _best_partitions(starter: Starter, candidates: Candidates, structures: Sequence[Structure]) -> list[Partition]:
     """Of the best member and the next best that divides the rows otherwise."""
-    sizes = np.sort(field.problem.counts(field.state.statistics), axis=1) / field.problem.observations.total_weight
+    sizes = (
+        np.sort(candidates.problem.counts(candidates.state.statistics), axis=1)
+        / candidates.problem.observations.total_weight
+    )
     chosen: list[int] = []
-    for member in np.lexsort((_scores(field, structures), ~field.sound)):
+    for member in np.lexsort((_scores(candidates, structures), ~candidates.admissible)):
         if len(chosen) < PARENTS and all(np.abs(sizes[member] - sizes[other]).sum() > 0.05 for other in chosen):
             chosen.append(member)
-    return [Partition(starter, *field.state.take(member)) for member in chosen]
+    return [Partition(starter, *candidates.state.take(member)) for member in chosen]
 
 
-def _scores(field: Field, structures: Sequence[Structure]) -> np.ndarray:
-    problem = field.problem
+def _scores(candidates: Candidates, structures: Sequence[Structure]) -> np.ndarray:
+    problem = candidates.problem
     counts = {structure.constraints: problem.count_parameters(structure) for structure in structures}
-    parameters = np.array([counts[tuple(header)] for header in field.state.points[:, :LEAP_LIMIT].tolist()])
+    parameters = np.array([counts[tuple(header)] for header in constraints(candidates.state.vectors).tolist()])
     # BIC takes the likelihood, not the posterior, at a MAP estimate too.
-    return -2 * field.earned + parameters * np.log(problem.observations.total_weight)
+    return -2 * candidates.earned + parameters * np.log(problem.observations.total_weight)
 
 
-def best_cells(field: Field, structures: Sequence[Structure]) -> list[Cell]:
-    """For each structure, the cell of the field's first member that has it."""
-    problem, scores, cells = field.problem, _scores(field, structures), []
-    headers = [tuple(header) for header in field.state.points[:, :LEAP_LIMIT].tolist()]
+def best_cells(candidates: Candidates, structures: Sequence[Structure]) -> list[Cell]:
+    """For each structure, the cell of the first candidate that has it."""
+    problem, scores, cells = candidates.problem, _scores(candidates, structures), []
+    headers = [tuple(header) for header in constraints(candidates.state.vectors).tolist()]
     for structure in structures:
         if structure.constraints not in headers:
             cells.append(_empty(problem, structure, "every start collapsed"))
             continue
         member = headers.index(structure.constraints)
-        if not field.sound[member]:
+        if not candidates.admissible[member]:
             cells.append(_empty(problem, structure, "a component on a few rows or on one rounded value"))
             continue
-        point, statistics = field.state.take(member)
+        vector, statistics = candidates.state.take(member)
         log_likelihood, count = float(problem.log_likelihoods(statistics)), problem.count_parameters(structure)
         criteria = bic(log_likelihood, count, problem.observations.total_weight), float(scores[member])
-        fitted = problem.read(point), log_likelihood, *criteria, uncertainty(problem, point)
+        fitted = problem.read(vector), log_likelihood, *criteria, uncertainty(problem, vector)
         cells.append(Cell(problem.layout.k, structure, count, *fitted))
     return cells
 

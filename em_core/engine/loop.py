@@ -7,26 +7,26 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from em_core import checks
-from em_core.kernels.layout import FAULT, Floats, Ints
-from em_core.kernels.steps import DEGENERATE, RUNNING, judge
+from em_core.kernels.layout import Floats, Ints, faults
+from em_core.kernels.steps import DEGENERATE, RUNNING, check_convergence
 from em_core.limits import MAX_ITERATIONS
 from em_core.models.estimation import Estimation
 
 STOP_REASONS = ("max_iter", "eps1", "eps2", "degenerate", "decreased")
-"""By verdict. A start that is still running at the end has met the cap."""
+"""By status. A start that is still running at the end has met the cap."""
 
 
 class State(NamedTuple):
-    """Points, and the statistics of their E-steps."""
+    """Vectors, and the statistics of their E-steps."""
 
-    points: Floats
+    vectors: Floats
     statistics: Floats
 
     def take(self, chosen: Any) -> "State":
-        return State(self.points[chosen], self.statistics[chosen])
+        return State(self.vectors[chosen], self.statistics[chosen])
 
     def put(self, places: Any, other: "State") -> None:
-        self.points[places], self.statistics[places] = other
+        self.vectors[places], self.statistics[places] = other
 
 
 @dataclass(frozen=True)
@@ -43,49 +43,53 @@ class Rules:
         return cls(checks.number_from("ε₁", eps1, 0), checks.number_from("ε₂", eps2, 0), cap)
 
 
-class Climb(NamedTuple):
-    """Where each start ended: its last sound state, its verdict, its steps, and 1 + any component that collapsed."""
+class Outcome(NamedTuple):
+    """Where each start ended: its last admissible state, its status, its steps, and 1 + any component that collapsed."""
 
     state: State
-    verdicts: Ints
+    statuses: Ints
     iterations: Ints
     faults: Ints
 
 
 Step = Callable[[Estimation, State], State]
 Watch = Callable[[int, Ints, State], None]
-"""Takes the iteration, which starts have just made a sound step, and their new state."""
+"""Takes the iteration, which starts have just made a admissible step, and their new state."""
 
 
-def begin(problem: Estimation, points: Floats) -> State:
-    return State(points, problem.expect(points))
+def begin(problem: Estimation, vectors: Floats) -> State:
+    return State(vectors, problem.expect(vectors))
 
 
 def em_step(problem: Estimation, state: State) -> State:
-    points = problem.maximise(*state)
-    return State(points, problem.expect(points))
+    vectors = problem.maximise(*state)
+    return State(vectors, problem.expect(vectors))
 
 
-def climb(problem: Estimation, state: State, rules: Rules, step: Step = em_step, watch: Watch | None = None) -> Climb:
+def iterate(
+    problem: Estimation, state: State, rules: Rules, step: Step = em_step, watch: Watch | None = None
+) -> Outcome:
     """Step every start until a rule stops it."""
-    count = len(state.points)
-    ended = Climb(State(*map(np.copy, state)), *np.zeros((3, count), np.int64))
-    running, verdicts = np.arange(count), np.zeros(count, np.int64)
+    count = len(state.vectors)
+    ended = Outcome(State(*map(np.copy, state)), *np.zeros((3, count), np.int64))
+    running, statuses = np.arange(count), np.zeros(count, np.int64)
     for iteration in range(1, rules.max_iter + 1):
         state, previous = step(problem, state), state
-        if not judge(*previous, *state, problem.per_unit, rules.eps1, rules.eps2, problem.rounding, verdicts):
+        if not check_convergence(
+            *previous, *state, problem.norm_factors, rules.eps1, rules.eps2, problem.rounding, statuses
+        ):
             if watch:
                 watch(iteration, running, state)
             continue
-        broken, stopped = verdicts >= DEGENERATE, verdicts != RUNNING
-        ended.faults[running] = state.points[:, FAULT]
+        broken, stopped = statuses >= DEGENERATE, statuses != RUNNING
+        ended.faults[running] = faults(state.vectors)
         if broken.any():
             state.put(broken, previous.take(broken))
         if watch and not broken.all():
             watch(iteration, running[~broken], state.take(~broken))
         ended.state.put(running[stopped], state.take(stopped))
-        ended.verdicts[running], ended.iterations[running] = verdicts, iteration - broken
-        state, running, verdicts = state.take(~stopped), running[~stopped], verdicts[~stopped]
+        ended.statuses[running], ended.iterations[running] = statuses, iteration - broken
+        state, running, statuses = state.take(~stopped), running[~stopped], statuses[~stopped]
         if not len(running):
             break
     ended.state.put(running, state)

@@ -6,10 +6,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from em_core.engine.loop import State
-from em_core.families.discrete import lines_of
-from em_core.kernels.layout import Floats, Ints
+from em_core.families.params import Params
+from em_core.kernels.layout import Floats, Ints, header_and_theta
 from em_core.models.estimation import Estimation
-from em_core.models.params import Params
 
 SAME_OBJECTIVE = 2e-3  # ends this close in L are one optimum, or one ridge
 NEAR_OBJECTIVE = 0.5  # ends this close are one optimum if their parameters are close too
@@ -27,16 +26,16 @@ class Optimum:
     start: Params
 
 
-def emission_lines(problem: Estimation, point: Floats) -> Floats:
-    """Each component's parameters in the units of ‖Δθ‖, (k, m): means, discrete parameters, then covariances."""
-    k, scaled = problem.layout.k, point[: problem.layout.end] * problem.per_unit
-    parts = [problem.means(scaled), *(lines_of(t, scaled) for _, t in problem.discrete), problem.covariances(scaled)]
-    return np.hstack([part.reshape(k, part.size // k) for part in parts])
+def component_parameters(problem: Estimation, vector: Floats) -> Floats:
+    """Each component's own parameters in the units of ‖Δθ‖, (k, m), the measurements' first."""
+    scaled = header_and_theta(problem.layout, vector) * problem.norm_factors
+    parts = [site.slots[each.name].of(scaled) for each, _, site in problem.emitting if each.component_axes]
+    return np.hstack([part.reshape(problem.layout.k, -1) for part in parts])
 
 
-def canonical_order(problem: Estimation, point: Floats) -> Ints:
-    """Components by their mean in the first Gaussian column, or else by their first discrete parameter."""
-    return np.lexsort(np.round(emission_lines(problem, point)[:, :8], 9).T[::-1])
+def canonical_order(problem: Estimation, vector: Floats) -> Ints:
+    """Components by their mean in the first measurement, or else by their first parameter."""
+    return np.lexsort(np.round(component_parameters(problem, vector)[:, :8], 9).T[::-1])
 
 
 def group_ends(problem: Estimation, state: State) -> Ints:
@@ -48,7 +47,7 @@ def group_ends(problem: Estimation, state: State) -> Ints:
         groups[end] = len(leaders)
         for leader in reversed(leaders[-20:]):
             gap = objectives[leader] - objectives[end]
-            if gap < SAME_OBJECTIVE or (gap < NEAR_OBJECTIVE and _alike(problem, *state.points[[leader, end]])):
+            if gap < SAME_OBJECTIVE or (gap < NEAR_OBJECTIVE and _alike(problem, *state.vectors[[leader, end]])):
                 groups[end] = groups[leader]
                 break
         else:
@@ -57,6 +56,6 @@ def group_ends(problem: Estimation, state: State) -> Ints:
 
 
 def _alike(problem: Estimation, first: Floats, second: Floats) -> bool:
-    lines, others = emission_lines(problem, first), emission_lines(problem, second)
+    lines, others = component_parameters(problem, first), component_parameters(problem, second)
     distances = np.array([np.abs(others - line).max(axis=1) for line in lines])
     return distances[linear_sum_assignment(distances)].max() < NEAR_PARAMETERS

@@ -4,7 +4,6 @@ import numpy as np
 
 from em_core.engine.starts import Starter
 from em_core.kernels.layout import Floats, Ints
-from em_core.models.mixture import explain
 
 
 def varied_labels(starter: Starter, count: int) -> Ints:
@@ -24,9 +23,9 @@ def varied_labels(starter: Starter, count: int) -> Ints:
 class Partition:
     """The rows as one fit divides them."""
 
-    def __init__(self, starter: Starter, point: Floats, statistics: Floats) -> None:
+    def __init__(self, starter: Starter, vector: Floats, statistics: Floats) -> None:
         problem, self._starter = starter.problem, starter
-        self._scores = explain(problem, point, scores=True, weighted=False)[:, : starter.k]
+        self._scores = problem.scores(vector)[:, : starter.k]
         self._scores += np.log(problem.counts(statistics)[: starter.k] + 1e-300)
         self.labels = self._scores.argmax(axis=1)
         self._fits = np.take_along_axis(self._scores, self.labels[:, None], axis=1)[:, 0]

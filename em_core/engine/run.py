@@ -6,21 +6,19 @@ from typing import Any
 import numpy as np
 
 from em_core import checks
-from em_core.engine.acceleration import leap
+from em_core.engine.acceleration import squarem_step
 from em_core.engine.diagnosis import diagnose
-from em_core.engine.given import starting_point
-from em_core.engine.holding import hold
-from em_core.engine.loop import STOP_REASONS, Rules, State, Step, begin, climb, em_step
+from em_core.engine.given import starting_vector
+from em_core.engine.loop import STOP_REASONS, Rules, State, Step, begin, em_step, iterate
 from em_core.engine.result import Result
 from em_core.engine.trace import Recorder
 from em_core.errors import InputError
-from em_core.families.discrete import lines_of
 from em_core.findings import Finding
 from em_core.kernels.layout import Floats, Ints
+from em_core.latent.model import Model
 from em_core.limits import MAX_TRACE_BYTES
 from em_core.models.estimation import Estimation
-from em_core.models.model import Model
-from em_core.models.posing import pose_as_given
+from em_core.models.preparation import prepare_as_given
 from em_core.progress import Progress, reporting
 
 
@@ -42,20 +40,22 @@ def run(
 
     `start` is a method's name, a label for each row, or parameters (a dict or `Params`). `fixed` names the parameters
     that keep their starting values, or maps each name to a flag a component. `accelerate` makes each iteration a
-    SQUAREM leap.
+    SQUAREM step.
     """
     rules, random = Rules.checked(eps1, eps2, max_iter), checks.random_numbers(seed)
     with reporting(progress) as report:
-        problem = pose_as_given(model, data, weights, sequences)
-        points = starting_point(problem, start, random)
-        n_held = 0 if fixed is None else hold(problem, fixed)
-        result = follow(problem, points, rules, leap if accelerate else em_step, report, look_ahead=True)
-    return replace(result, n_parameters=result.n_parameters - n_held)
+        problem = prepare_as_given(model, data, weights, sequences)
+        vectors = starting_vector(problem, start, random)
+        n_fixed = 0 if fixed is None else problem.fix(fixed)
+        result = follow(problem, vectors, rules, squarem_step if accelerate else em_step, report, look_ahead=True)
+    return replace(result, n_parameters=result.n_parameters - n_fixed)
 
 
-def follow(problem: Estimation, points: Floats, rules: Rules, step: Step, report: Progress, look_ahead: bool) -> Result:
-    """Climb from a batch of one, and record the way."""
-    state, recorder = begin(problem, points), Recorder(problem)
+def follow(
+    problem: Estimation, vectors: Floats, rules: Rules, step: Step, report: Progress, look_ahead: bool
+) -> Result:
+    """Iterate from a batch of one, and record the way."""
+    state, recorder = begin(problem, vectors), Recorder(problem)
     if not np.isfinite(problem.objectives(*state)[0]):
         raise InputError("The start is too far from the data, or too narrow, for its likelihood to be computed.")
     recorder.add(state)
@@ -65,10 +65,10 @@ def follow(problem: Estimation, points: Floats, rules: Rules, step: Step, report
         recorder.add(state)
         report(max(iteration / cap, iteration / (iteration + 50)), f"iteration {iteration}")
 
-    ended = climb(problem, state, replace(rules, max_iter=cap), step, watch)
-    trace, (point, statistics) = recorder.trace(), ended.state.take(0)
+    ended = iterate(problem, state, replace(rules, max_iter=cap), step, watch)
+    trace, (vector, statistics) = recorder.trace(), ended.state.take(0)
     findings = [*problem.findings, *diagnose(problem, ended, trace, look_ahead)]
-    findings += problem.model.findings(problem, lines_of(problem.ties, statistics))
+    findings += problem.model.findings(problem, problem.mixing.of(statistics), problem.n_parameters)
     if ended.iterations[0] == cap < rules.max_iter:
         message = f"A model this large can keep only {cap:,} iterations. To go on, start a run from these parameters."
         findings.append(Finding("trace_full", message))
@@ -81,13 +81,13 @@ def follow(problem: Estimation, points: Floats, rules: Rules, step: Step, report
         n_parameters=problem.n_parameters,
         n_rows=int(n_rows) if n_rows.is_integer() else n_rows,
         sizes=tuple(problem.counts(statistics).tolist()),
-        uncertainty=uncertainty(problem, point),
-        stop_reason=STOP_REASONS[ended.verdicts[0]],
+        uncertainty=uncertainty(problem, vector),
+        stop_reason=STOP_REASONS[ended.statuses[0]],
         trace=trace,
         findings=tuple(findings),
     )
 
 
-def uncertainty(problem: Estimation, point: Floats) -> float:
-    logs = np.log(problem.model.certainties(problem, point))
+def uncertainty(problem: Estimation, vector: Floats) -> float:
+    logs = np.log(problem.model.certainties(problem, vector))
     return -float((logs if problem.observations.weights is None else logs * problem.observations.stored_weights).sum())

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from em_core import checks
+from em_core.engine.candidates import Candidates
 from em_core.engine.few_values import few_valued_columns
 from em_core.engine.fit import conclude
 from em_core.engine.grid import Cell, best_cells, fit_cells
-from em_core.engine.race import Field
 from em_core.engine.result import Result, aic
 from em_core.engine.search import search
 from em_core.errors import InputError
@@ -59,7 +59,7 @@ def choose(
         if watch:
             watch(table_of(cells))
 
-    searched: dict[int, Field] = {}
+    searched: dict[int, Candidates] = {}
     while (at := _next_leader(cells, searched)) is not None:
         cell, done = cells[at], 0.75 + 0.2 * len(searched) / (len(searched) + 2)
         leader = problem.varied(k=cell.k, covariance=cell.structure.code)
@@ -81,7 +81,7 @@ def _ranking(cells: Sequence[Cell]) -> list[int]:
     return sorted(range(len(cells)), key=lambda at: (round(cells[at].score, 3), at))
 
 
-def _next_leader(cells: Sequence[Cell], searched: dict[int, Field]) -> int | None:
+def _next_leader(cells: Sequence[Cell], searched: dict[int, Candidates]) -> int | None:
     ranking = [at for at in _ranking(cells) if cells[at].params is not None]
     if ranking and ranking[0] not in searched:
         return ranking[0]

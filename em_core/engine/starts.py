@@ -5,17 +5,16 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from em_core.caching import cached_property
-from em_core.families.discrete import lines_of
 from em_core.families.structures import Structure
-from em_core.kernels.layout import FAULT, HEADER, LEAP_LIMIT, Floats, Ints
+from em_core.kernels.layout import Flags, Floats, Ints, constraints, faults, header_and_theta
 from em_core.kernels.nearest import assign_nearest, draw_rows, move_centres
+from em_core.latent.mixture import STARTING_NOISE
 from em_core.models.estimation import Estimation
-from em_core.models.mixture import STARTING_NOISE
 from em_core.progress import pulse
-from em_core.threads import share
+from em_core.threads import parallel_for
 
 ROWS_TO_START_FROM = 20_000
-SOFTENING = 0.1  # EM never leaves a probability of 0, so starts keep this much of the pooled shares
+SOFTENING = 0.1  # EM never leaves a probability of 0, so starts keep this much of the pooled probabilities
 BLURS = (1e-3, 0.1)  # of every row, lent to each component of a start that would otherwise be singular
 
 
@@ -30,13 +29,9 @@ class Starter:
     @cached_property
     def standardised(self) -> Floats:
         """(coordinates, n), Gaussian columns first. A gap lies at its column's mean."""
-        problem, observations = self.problem, self.problem.observations
-        gaussian = [
-            np.nan_to_num((observations.stored(name) - np.float64(fact.mean)) / fact.spread)[None]
-            for name, fact in zip(problem.schema.gaussian, problem.gaussian_facts, strict=True)
-        ]
-        discrete = [family.coordinates(observations.stored(family.column)) for family in problem.schema.discrete]
-        return np.ascontiguousarray(np.concatenate(gaussian + discrete))
+        stored, facts, families = self.problem.observations.stored, self.problem.facts, self.problem.schema.families
+        each = [family.coordinates(name, stored(name), facts[name]) for name, family in families.items()]
+        return np.ascontiguousarray(np.concatenate(each))
 
     @cached_property
     def whitened(self) -> Floats:
@@ -81,7 +76,9 @@ class Starter:
         """Each row's nearest centre and squared distance, (starts, n), for centres (starts, k, coordinates)."""
         labels, distances = np.empty((len(centres), self.n), np.int64), np.empty((len(centres), self.n))
         seconds = 3e-10 * centres.shape[1] * (coordinates.size + 3 * self.n)
-        share(assign_nearest, len(centres), seconds, coordinates, np.ascontiguousarray(centres), labels, distances)
+        parallel_for(
+            assign_nearest, len(centres), seconds, coordinates, np.ascontiguousarray(centres), labels, distances
+        )
         return labels, distances
 
     def cluster(self, coordinates: Floats, rows: Ints, rounds: int = 0) -> Ints:
@@ -96,66 +93,73 @@ class Starter:
                 break
         return labels
 
-    def tally(self, labels: Ints, shares: Floats | None = None, blur: float = 0.0) -> Floats:
-        """The statistics of labels 0…k − 1, or of the lines of `shares` that they index."""
-        shares = (1 - blur) * (np.eye(self.k) if shares is None else shares) + blur / self.k
+    def statistics_of(self, labels: Ints, choices: Floats | None = None, blur: float = 0.0) -> Floats:
+        """The statistics of labels 0…k − 1, or of the rows of `choices` that they index."""
+        choices = (1 - blur) * (np.eye(self.k) if choices is None else choices) + blur / self.k
         if self.problem.model.noise:
-            shares = np.column_stack([shares * (1 - STARTING_NOISE), np.full(len(shares), STARTING_NOISE)])
-        return self.problem.tally(labels, shares)
+            choices = np.column_stack([choices * (1 - STARTING_NOISE), np.full(len(choices), STARTING_NOISE)])
+        return self.problem.statistics_of(labels, choices)
 
-    def from_labels(self, labels: Ints, shares: Floats | None = None, structures: Sequence[Structure] = ()) -> Floats:
+    def from_labels(self, labels: Ints, choices: Floats | None = None, structures: Sequence[Structure] = ()) -> Floats:
         """The M-step of each labelling, kept away from singular covariances and from probabilities of 0.
 
-        With several structures, the points are every labelling under the first, then under the second, and so on.
+        With several structures, the vectors are every labelling under the first, then under the second, and so on.
         """
         structures = structures or [self.problem.structure]
-        constraints = np.repeat([structure.constraints for structure in structures], len(labels), axis=0)
-        points = first_m_step(self.problem, np.tile(self.tally(labels, shares), (len(structures), 1)), constraints)
+        letters = np.repeat([structure.constraints for structure in structures], len(labels), axis=0)
+        vectors = first_m_step(self.problem, np.tile(self.statistics_of(labels, choices), (len(structures), 1)), letters)
         for blur in BLURS:
-            if (singular := np.flatnonzero(points[:, FAULT])).size:
+            if (singular := np.flatnonzero(faults(vectors))).size:
                 again, places = np.unique(singular % len(labels), return_inverse=True)
-                statistics = self.tally(labels[again], shares, blur)[places]
-                points[singular] = first_m_step(self.problem, statistics, constraints[singular])
-        return self.softened(points, SOFTENING)
+                statistics = self.statistics_of(labels[again], choices, blur)[places]
+                vectors[singular] = first_m_step(self.problem, statistics, letters[singular])
+        return self.softened(vectors, SOFTENING)
 
-    def softened(self, points: Floats, softening: float) -> Floats:
+    def softened(self, vectors: Floats, softening: float) -> Floats:
         """Move the discrete parameters and any transitions toward those of the data as a whole."""
-        problem = self.problem
-        first = HEADER + (problem.ties.width if problem.model.independent_rows else 0)
-        if first == problem.layout.means:
-            return points
-        discrete = slice(first, problem.layout.means)
-        points[:, discrete] += softening * (self.pooled[discrete] - points[:, discrete])
-        return problem.derive(points)
+        if not self._discrete.any():
+            return vectors
+        theta, pooled = (header_and_theta(self.problem.layout, each) for each in (vectors, self.pooled))
+        theta[:, self._discrete] += softening * (pooled - theta)[:, self._discrete]
+        return self.problem.derive(vectors)
+
+    @cached_property
+    def _discrete(self) -> Flags:
+        problem, flags = self.problem, np.zeros(self.problem.layout.end, bool)
+        problem.mixing.of(flags)[:] = not problem.model.independent_rows
+        for parameter, family, site in problem.emitting:
+            site.slots[parameter.name].of(flags)[:] = family.discrete
+        return flags
 
     @cached_property
     def pooled(self) -> Floats:
-        """A point whose discrete parameters are the whole sample's, with a trace of every outcome."""
-        statistics = self.tally(np.zeros((1, self.n), np.int64), blur=1.0)
-        for _, table in self.problem.discrete:
-            lines_of(table, statistics)[:] += 1e-3 * self.weights.mean()
+        """A vector whose discrete parameters are the whole sample's, with a trace of every outcome."""
+        statistics = self.statistics_of(np.zeros((1, self.n), np.int64), blur=1.0)
+        for family, site in self.problem.univariate:
+            site.table.of(statistics)[:] += 1e-3 * self.weights.mean() * family.discrete
         return first_m_step(self.problem, statistics)[0]
 
     def around_rows(self, rows: Ints) -> Floats:
         """Means at these rows, equal weights, and each column's variance shared out between the components."""
         problem, d = self.problem, self.problem.layout.d
-        points = problem.blank_points(len(rows))
-        problem.model.write_ties({}, lines_of(problem.ties, points[0]))
-        points[:] = points[0]
-        if problem.discrete:
-            discrete = slice(problem.discrete[0][1].offset, problem.layout.means)
-            points[:, discrete] = self.from_labels(self.cluster(self.standardised, rows))[:, discrete]
+        vectors = problem.blank_vectors(len(rows))
+        problem.model.write_mixing({}, problem.mixing.of(vectors[0]))
+        vectors[:] = vectors[0]
+        if problem.univariate:
+            clustered = self.from_labels(self.cluster(self.standardised, rows))
+            for slot in (slot for _, site in problem.univariate for slot in site.slots.values()):
+                slot.of(vectors)[:] = slot.of(clustered)
         if d:
-            problem.means(points)[:] = problem.means(problem.neutral) + self.standardised[:d].T[rows] * problem.spreads
-            problem.covariances(points)[:] = problem.covariances(problem.neutral) / self.k ** (2 / d)
-        return problem.project(points)
+            problem.means(vectors)[:] = problem.means(problem.neutral) + self.standardised[:d].T[rows] * problem.spreads
+            problem.covariances(vectors)[:] = problem.covariances(problem.neutral) / self.k ** (2 / d)
+        return problem.project(vectors)
 
 
-def first_m_step(problem: Estimation, statistics: Floats, constraints: Floats | None = None) -> Floats:
-    """Points from statistics alone, each under its own `constraints` if those are given."""
-    points = np.tile(problem.neutral, (len(statistics), 1))
-    points[:, :LEAP_LIMIT] = problem.structure.constraints if constraints is None else constraints
-    return problem.maximise(points, statistics)
+def first_m_step(problem: Estimation, statistics: Floats, letters: Floats | None = None) -> Floats:
+    """Vectors from statistics alone, each under its own structure's `letters` if those are given."""
+    vectors = np.tile(problem.neutral, (len(statistics), 1))
+    constraints(vectors)[:] = problem.structure.constraints if letters is None else letters
+    return problem.maximise(vectors, statistics)
 
 
 def _kmeans(starter: Starter, count: int) -> Floats:
@@ -171,8 +175,8 @@ def _random_points(starter: Starter, count: int) -> Floats:
 
 
 def _random_responsibilities(starter: Starter, count: int) -> Floats:
-    shares = starter.random.dirichlet(np.ones(starter.k), 4096)
-    return starter.from_labels(starter.random.integers(len(shares), size=(count, starter.n)), shares)
+    choices = starter.random.dirichlet(np.ones(starter.k), 4096)
+    return starter.from_labels(starter.random.integers(len(choices), size=(count, starter.n)), choices)
 
 
 START_METHODS: dict[str, Callable[[Starter, int], Floats]] = {

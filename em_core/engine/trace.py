@@ -7,10 +7,11 @@ import pandas as pd
 
 from em_core.engine.loop import State
 from em_core.families.categorical import Categorical
+from em_core.families.params import Params
 from em_core.families.schema import Schema
-from em_core.kernels.layout import LOG_LIKELIHOOD, LOG_PRIOR, Q_AFTER, Q_BEFORE, STEP_NORM, Floats
+from em_core.kernels import layout as views
+from em_core.kernels.layout import Floats
 from em_core.models.estimation import Estimation
-from em_core.models.params import Params
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,6 @@ class Trace:
     An accelerated iteration has the Q of its first plain step.
     """
 
-    schema: Schema
     params: Params
     log_likelihood: Floats
     objective: Floats
@@ -37,25 +37,9 @@ class Trace:
         """One row an iteration, and one column a number. Components count from 1."""
         scalars = ("log_likelihood", "objective", "q_before", "q_after", "step_norm")
         columns = {"iteration": np.arange(len(self)), **{name: getattr(self, name) for name in scalars}}
-        params, names = self.params, self.schema.gaussian
-        if params.noise is not None:
-            columns["noise"] = params.noise
-        for k in range(params.means.shape[1]):
-            if params.weights is not None:
-                columns[f"weight[{k + 1}]"] = params.weights[:, k]
-            else:
-                columns[f"initial[{k + 1}]"] = params.initial[:, k]
-                columns |= {f"transition[{k + 1}, {j + 1}]": to for j, to in enumerate(params.transitions[:, k].T)}
-            columns |= {f"mean[{k + 1}, {name}]": params.means[:, k, i] for i, name in enumerate(names)}
-            for i, j in zip(*np.triu_indices(len(names)), strict=True):
-                columns[f"covariance[{k + 1}, {names[i]}, {names[j]}]"] = params.covariances[:, k, i, j]
-            columns |= {f"rate[{k + 1}, {name}]": rates[:, k] for name, rates in params.rates.items()}
-            for family in self.schema.discrete:
-                if isinstance(family, Categorical):
-                    for level, values in zip(family.levels, params.probabilities[family.column][:, k].T, strict=True):
-                        columns[f"probability[{k + 1}, {family.column} = {level}]"] = values
-                elif family.column in params.probabilities:
-                    columns[f"probability[{k + 1}, {family.column}]"] = params.probabilities[family.column][:, k]
+        for entry in sorted(self.params.entries(), key=lambda entry: -1 if entry.component is None else entry.component):
+            where = [*([] if entry.component is None else [str(entry.component + 1)]), *entry.where]
+            columns[entry.parameter.label.lower() + (f"[{', '.join(where)}]" if where else "")] = entry.values
         return pd.DataFrame(columns)
 
 
@@ -64,19 +48,18 @@ class Recorder:
 
     def __init__(self, problem: Estimation) -> None:
         self._problem, self._end = problem, problem.layout.end
-        self._points = bytearray()
+        self._vectors = bytearray()
         self._log_likelihoods: list[float] = []
 
     def add(self, state: State) -> None:
-        self._points += state.points[0, : self._end].data
-        self._log_likelihoods.append(state.statistics[0, LOG_LIKELIHOOD])
+        self._vectors += state.vectors[0, : self._end].data
+        self._log_likelihoods.append(views.log_likelihoods(state.statistics).item())
 
     def trace(self) -> Trace:
-        points = np.frombuffer(self._points).reshape(-1, self._end)
-        points.flags.writeable = False
+        vectors = np.frombuffer(self._vectors).reshape(-1, self._end)
+        vectors.flags.writeable = False
         base = self._problem.observations.log_base
         log_likelihood = np.array(self._log_likelihoods) + base
-        steps = points[:, [Q_BEFORE, Q_AFTER, STEP_NORM]].T + np.array([[base], [base], [0.0]])
+        steps = np.array([views.q_before(vectors) + base, views.q_after(vectors) + base, views.step_norms(vectors)])
         steps[:, 0] = np.nan
-        params = self._problem.read(points)
-        return Trace(self._problem.schema, params, log_likelihood, log_likelihood + points[:, LOG_PRIOR], *steps)
+        return Trace(self._problem.read(vectors), log_likelihood, log_likelihood + views.log_priors(vectors), *steps)

@@ -1,20 +1,22 @@
 """Compiling every kernel ahead of need. It takes long only once after installing, since the code is kept on disk."""
 
 from collections.abc import Callable
+from threading import Event
 
 import numpy as np
 
 from em_core.engine.run import run
 from em_core.kernels.compiler import CACHE_FOLDER
-from em_core.models.hidden_markov import HiddenMarkov
-from em_core.models.mixture import Mixture
+from em_core.latent.hidden_markov import HiddenMarkov
+from em_core.latent.mixture import Mixture
 from em_core.progress import Progress, silent
 
-_MARKER = CACHE_FOLDER / "complete"
+_MARKER = CACHE_FOLDER and CACHE_FOLDER / "complete"
+_warm = Event()
 
 
 def is_compiled() -> bool:
-    return _MARKER.exists()
+    return _warm.is_set() or (_MARKER is not None and _MARKER.exists())
 
 
 def warm_up(progress: Progress | None = None) -> None:
@@ -29,4 +31,6 @@ def warm_up(progress: Progress | None = None) -> None:
     for share, stage, exercise in stages:
         (progress or silent)(share, stage)
         exercise()
-    _MARKER.touch()
+    _warm.set()
+    if _MARKER:
+        _MARKER.touch()

@@ -1,4 +1,4 @@
-"""A column of successes in m trials: P(y | k) = C(m, y) pₖʸ (1 − pₖ)ᵐ⁻ʸ."""
+"""Successes in a fixed number of trials."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,54 +7,47 @@ import numpy as np
 from scipy.special import gammaln
 
 from em_core import checks
-from em_core.data.columns import Column
-from em_core.errors import InputError
-from em_core.families.discrete import Discrete, Feature, checked_counts, mixed_moments
-from em_core.kernels.layout import Floats
-
-MOST_TRIALS = 10**9
+from em_core.families.parameter import UNIT, Domain, Parameter
+from em_core.families.univariate import COUNTS, Estimate, Exponential, Ratio, Theta, finite_log
+from em_core.kernels.layout import Floats, Ints
 
 
 @dataclass(frozen=True)
-class Binomial:
+class Binomial(Exponential):
     """For `families`: the column counts successes in `trials` trials."""
 
     trials: int
 
+    name, title, discrete = "binomial", "Binomial", True
+    density = r"f(y) = \tbinom{m}{y} \, b^y (1 - b)^{m - y}, \quad \text{for a chance of success } b"
+    declared = (
+        Parameter("probabilities", "Probability", "p", UNIT, r"\frac{\sum_n r_{n@} \, y_n}{m \sum_n r_{n@}}", initial=0.5),
+    )
+
     def __post_init__(self) -> None:
-        object.__setattr__(self, "trials", checks.whole_number("The number of trials", self.trials, 1, MOST_TRIALS))
-
-
-@dataclass(frozen=True)
-class Successes(Discrete):
-    trials: int
-
-    name = "binomial"
+        trials = checks.whole_number("The number of trials", self.trials, 1, int(COUNTS.high))
+        object.__setattr__(self, "trials", trials)
 
     @property
-    def outcomes(self) -> float:
-        return self.trials + 1
+    def domain(self) -> Domain:
+        return Domain(0, self.trials)
 
-    def encode(self, column: Column) -> Floats:
-        return checked_counts(self.column, column, self.trials, "binomial")
+    def statistics(self, x: Floats) -> dict[str, Floats]:
+        return {"r × {}": x, "r × (m − {})": self.trials - x}
 
-    def features(self, values: Floats) -> list[Feature]:
-        return [(0, np.nan_to_num(values)), (1, np.nan_to_num(self.trials - values))]
+    def natural(self, theta: Theta) -> list[Floats]:
+        return [finite_log(theta["probabilities"]), finite_log(1 - theta["probabilities"])]
 
-    def log_base(self, values: Floats) -> Floats:
+    def log_base(self, name: str, values: Floats) -> Floats:
         return np.nan_to_num(gammaln(self.trials + 1) - gammaln(values + 1) - gammaln(self.trials - values + 1))
 
-    def lines(self, given: Any, k: int) -> Floats:
-        chances = checks.finite_array(f"probabilities of “{self.column}”", given, (k,))
-        if ((chances < 0) | (chances > 1)).any():
-            raise InputError(f"The probabilities of “{self.column}” must be from 0 to 1.")
-        return np.column_stack([chances, 1 - chances])
+    def update(self, theta: Estimate, *sums: Floats) -> None:
+        successes, failures = sums
+        theta["probabilities"] = Ratio(successes, successes + failures)
 
-    def overlap(self, lines: Floats, others: Floats) -> Floats:
-        return super().overlap(lines, others) ** self.trials
+    def draw(self, theta: Theta, labels: Ints, random: np.random.Generator) -> Any:
+        return random.binomial(self.trials, theta["probabilities"][labels])
 
-    def draw(self, parameter: Floats, labels: np.ndarray, random: np.random.Generator) -> Any:
-        return random.binomial(self.trials, parameter[labels])
-
-    def predict(self, parameter: Floats, responsibilities: Floats) -> tuple[Any, Floats]:
-        return mixed_moments(responsibilities, self.trials * parameter, self.trials * parameter * (1 - parameter))
+    def mean_and_variance(self, theta: Theta) -> tuple[Floats, Floats]:
+        chances = theta["probabilities"]
+        return self.trials * chances, self.trials * chances * (1 - chances)

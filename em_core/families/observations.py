@@ -6,10 +6,9 @@ import numpy as np
 
 from em_core.caching import cached_property
 from em_core.families.schema import Schema
-from em_core.kernels.layout import BLOCK, Floats, Ints, Rows, aligned_lines
-from em_core.kernels.shares import Table
+from em_core.kernels.layout import BLOCK, Floats, Ints, Rows, Table, aligned_lines, feature_blocks, in_blocks
 from em_core.kernels.transposing import fill_blocks
-from em_core.threads import share
+from em_core.threads import parallel_for
 
 
 class Observations:
@@ -54,7 +53,7 @@ class Observations:
         picked = np.empty(0, np.int64) if rows is None else np.array(rows, np.int64)
         reaches = np.empty((self.blocks, 2, len(columns)))
         arguments = (places, picked, self.n, np.array(self.schema.centres), self.values, reaches)
-        share(fill_blocks, self.blocks, 1e-9 * BLOCK * len(columns), *arguments)
+        parallel_for(fill_blocks, self.blocks, 1e-9 * BLOCK * len(columns), *arguments)
         return reaches.sum(axis=0)
 
     @property
@@ -97,42 +96,34 @@ class Observations:
     @cached_property
     def log_bases(self) -> Floats | None:
         """Each stored row's part of the log-density that no parameter touches, and that the kernels leave out."""
-        terms = [family.log_base(self.stored(family.column)) for family in self.schema.discrete]
+        terms = [family.log_base(name, self.columns[name]) for name, family in self.schema.families.items()]
         present = [term for term in terms if term is not None]
-        return np.sum(present, axis=0) if present else None
+        return _pick(np.sum(present, axis=0), self.source) if present else None
 
     @cached_property
     def log_base(self) -> float:
         return 0.0 if self.log_bases is None else float((self.log_bases * self.stored_weights).sum())
 
+    @cached_property
+    def supports(self) -> dict[str, Floats]:
+        return {family.column: family.support(self.stored(family.column)) for family in self.schema.univariate}
+
     def for_kernels(self, tables: list[Table], noise: bool) -> Rows:
-        """`tables` says where each discrete column's lines lie in a point."""
+        """`tables` says where the sums of each univariate family lie."""
         features = [
             (table, *feature)
-            for family, table in zip(self.schema.discrete, tables, strict=True)
-            for feature in family.features(self.stored(family.column))
+            for family, table in zip(self.schema.univariate, tables, strict=True)
+            for feature in family.features(self.stored(family.column), self.supports[family.column])
         ]
-        indices = np.zeros((self.blocks, len(features), BLOCK), np.int32)
-        values = np.zeros(indices.shape)
-        for feature, (table, position, value) in enumerate(features):
-            self._fill(indices[:, feature], np.broadcast_to(table.offset + position, self.n))
-            self._fill(values[:, feature], value)
-        strides = np.array([table.width for table, _, _ in features], np.int64)
-        moves = np.array([np.ndim(position) > 0 for _, position, _ in features], bool)
-        log_noise = self._fill(np.zeros((self.blocks, BLOCK)), self._log_noise()) if noise else np.zeros((0, BLOCK))
-        return Rows(self.n, self.values, self.block_weights, log_noise, indices, values, strides, moves, *self._runs)
+        log_noise = in_blocks(self._log_noise(), np.zeros((self.blocks, BLOCK))) if noise else np.zeros((0, BLOCK))
+        return Rows(self.n, self.values, self.block_weights, log_noise, *feature_blocks(self.n, features), *self._runs)
 
     def _log_noise(self) -> Floats:
-        log_density = np.zeros(self.n) if self.log_bases is None else -self.log_bases
-        for name in self.schema.columns:
-            log_density -= np.log(self.schema.box_side(name)) * ~np.isnan(self.stored(name))
+        log_density = np.zeros(self.n)
+        for name, family in self.schema.families.items():
+            values = self.stored(name)
+            log_density += family.log_noise(name, values, self.schema.box_side(name)) * ~np.isnan(values)
         return log_density
-
-    def _fill(self, blocks: Any, values: np.ndarray) -> Any:
-        whole, rest = divmod(self.n, BLOCK)
-        blocks[:whole] = values[: whole * BLOCK].reshape(whole, BLOCK)
-        blocks[whole:, :rest] = values[whole * BLOCK :]
-        return blocks
 
 
 def _pick(values: np.ndarray, positions: Ints | None) -> np.ndarray:

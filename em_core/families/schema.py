@@ -9,7 +9,9 @@ from em_core.caching import cached_property
 from em_core.data.codes import without_codes
 from em_core.data.columns import Column, as_numbers, has_names, named_columns
 from em_core.errors import InputError
-from em_core.families.discrete import Discrete
+from em_core.families.family import Family
+from em_core.families.gaussian import Gaussian
+from em_core.families.univariate import Univariate
 
 
 @dataclass(frozen=True)
@@ -19,24 +21,40 @@ class Schema:
     passed: tuple[str, ...]
     """Every column given to the fit, the unused ones too."""
     named: bool
-    gaussian: tuple[str, ...]
-    centres: tuple[float, ...]
-    """Taken off the Gaussian columns inside the engine, so that a large offset costs no precision."""
-    discrete: tuple[Discrete, ...]
+    measurements: Gaussian | None
+    univariate: tuple[Univariate, ...]
     codes: dict[str, tuple[float, ...]]
     """The numbers that mean "missing" in each column that has some."""
     bounds: dict[str, tuple[float, float]]
-    """Each column's lowest and highest value (for a category, position): the noise component's box."""
+    """Each column's lowest and highest value as encoded: the noise component's box."""
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
         """The modelled columns, in the data's order."""
         return tuple(name for name in self.passed if name in self.bounds)
 
+    @property
+    def gaussian(self) -> tuple[str, ...]:
+        return self.measurements.columns if self.measurements else ()
+
+    @property
+    def centres(self) -> tuple[float, ...]:
+        return self.measurements.centres if self.measurements else ()
+
+    @property
+    def factors(self) -> tuple[Family, ...]:
+        """Of a component's density: the measurements' family, then each other column's."""
+        return (self.measurements, *self.univariate) if self.measurements else self.univariate
+
+    @cached_property
+    def families(self) -> dict[str, Family]:
+        """Each modelled column's, the measurements first."""
+        return {name: family for family in self.factors for name in family.columns}
+
     def box_side(self, name: str) -> float:
         """The length of the box along a column, or for a discrete column how many values lie in it."""
         low, high = self.bounds[name]
-        return high - low + (name not in self.gaussian)
+        return high - low + self.families[name].discrete
 
     def find(self, data: Any) -> dict[str, Column]:
         """The modelled columns of new data: by name, or by position where either side has no names."""
@@ -53,13 +71,9 @@ class Schema:
         return {name: columns[name] for name in self.columns}
 
     def encode(self, columns: dict[str, Column]) -> dict[str, np.ndarray]:
-        """Each modelled column as numbers, with NaN for gaps. Gaussian ones are not yet checked for infinities."""
+        """Each modelled column as numbers, with NaN for gaps."""
         cells = {
             name: without_codes(as_numbers(name, column), self.codes[name]) if name in self.codes else column
             for name, column in columns.items()
         }
-        encoded = {
-            name: column if isinstance(column := cells[name], np.ndarray) else as_numbers(name, column)
-            for name in self.gaussian
-        }
-        return encoded | {family.column: family.encode(cells[family.column]) for family in self.discrete}
+        return {name: family.encode(name, cells[name]) for name, family in self.families.items()}

@@ -1,7 +1,7 @@
 """Giving each column its family, and setting aside the columns that cannot be modelled."""
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import MISSING, dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -12,20 +12,18 @@ from em_core.data.columns import Column, checked_numbers, numbers_and_words, pos
 from em_core.data.dependence import dependent_columns
 from em_core.data.facts import Facts, column_facts
 from em_core.errors import InputError
-from em_core.families.binomial import Binomial, Successes
+from em_core.families.box_cox import BoxCox
 from em_core.families.categorical import Categorical
-from em_core.families.discrete import Discrete
-from em_core.families.poisson import Poisson
+from em_core.families.family import FAMILIES
+from em_core.families.gaussian import Gaussian
+from em_core.families.student import Student
+from em_core.families.univariate import Univariate
 from em_core.families.schema import Schema
 from em_core.findings import Finding
 from em_core.limits import MAX_COLUMNS
 from em_core.progress import pulse
 
-DISCRETE_FAMILIES: dict[str, Callable[[str, Column], Discrete]] = {
-    "categorical": Categorical.of,
-    "poisson": lambda name, _: Poisson(name),
-}
-FAMILY_NAMES = ("gaussian", *DISCRETE_FAMILIES)
+TAILS = {"gaussian": Gaussian, "student": Student}
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +39,7 @@ def screen(
     named: bool,
     weights: np.ndarray | None,
     families: Mapping[Any, Any],
+    tails: str,
     restore_codes: Collection[str],
     drop_dependent: bool,
 ) -> Screened:
@@ -52,43 +51,47 @@ def screen(
     if unknown := [name for name in (*chosen, *restore_codes) if name not in columns]:
         raise InputError(f"The model names a column “{unknown[0]}”, which the data does not have.")
 
-    values, facts, discrete, codes = {}, {}, [], {}
+    values, facts, univariate, transforms, codes = {}, {}, {}, {}, {}
     findings: list[Finding] = []
     for name, column in columns.items():
         pulse()
-        family = chosen.get(name) or (None if _holds_numbers(column) else "categorical")
-        if family != "categorical":
+        family = _checked_family(name, chosen.get(name) or ("gaussian" if _holds_numbers(column) else "categorical"))
+        if not isinstance(family, Univariate) or family.reads_numbers(column):
             column = _numbers(name, column, findings)
             if name not in restore_codes and (found := missing_codes(column, weights)):
                 codes[name], column = found, _blanked(name, column, found, findings)
-        emission = None if family in (None, "gaussian") else _discrete_family(name, column, family)
-        encoded = emission.encode(column) if emission else np.asarray(column)
+        if isinstance(family, Univariate):
+            encoded = (family := family.for_column(name, column)).encode(name, column)
+        else:
+            encoded = family.forward(name, np.asarray(column, float)) if family else np.asarray(column)
         fact = column_facts(name, encoded, weights)
-        if fact is None or (fact.low == fact.high and not (emission and name in chosen)):
+        if fact is None or (fact.low == fact.high and not (name in chosen and getattr(family, "discrete", False))):
             kind, why = ("constant_column", "never varies") if fact else ("empty_column", "is empty")
             findings.append(Finding(kind, f"Column “{name}” {why}, so it was left out.", name))
             continue
-        if family is None and len(fact.grid) == 2:
-            emission = Categorical.of(name, column)
-            encoded = emission.encode(column)
+        if not (family or chosen.get(name)) and len(fact.grid) == 2:
+            encoded = (family := Categorical().for_column(name, column)).encode(name, column)
             fact = column_facts(name, encoded, weights) or fact
         values[name], facts[name] = encoded, fact
-        discrete += [emission] if emission else []
+        if isinstance(family, Univariate):
+            univariate[name] = family
+        else:
+            transforms[name] = family
     if not values:
         raise InputError(f"No column varies, so there is nothing to fit. {findings[-1]}")
 
-    gaussian = {name: values[name] for name in values if name not in {family.column for family in discrete}}
+    gaussian = {name: values[name] for name in transforms}
     for name, sources in dependent_columns(gaussian, facts).items() if drop_dependent else ():
         listed = ", ".join(f"“{source}”" for source in sources)
         message = f"Column “{name}” follows exactly from {listed}, so it adds nothing and was left out."
         findings.append(Finding("dependent_column", message, name))
-        del gaussian[name], values[name], facts[name]
+        del transforms[name], values[name], facts[name]
+    centres = tuple(facts[name].centre for name in transforms)
     schema = Schema(
         passed=tuple(columns),
         named=named,
-        gaussian=tuple(gaussian),
-        centres=tuple(facts[name].centre for name in gaussian),
-        discrete=tuple(discrete),
+        measurements=TAILS[tails](tuple(transforms), centres, tuple(transforms.values())) if transforms else None,
+        univariate=tuple(univariate.values()),
         codes={name: found for name, found in codes.items() if name in values},
         bounds={name: (fact.low, fact.high) for name, fact in facts.items()},
     )
@@ -131,9 +134,20 @@ def _blanked(name: str, values: np.ndarray, codes: tuple[float, ...], findings: 
     return blanked
 
 
-def _discrete_family(name: str, column: Column, family: Any) -> Discrete:
-    if isinstance(family, Binomial):
-        return Successes(name, family.trials)
-    if not isinstance(family, str) or family not in DISCRETE_FAMILIES:
-        raise InputError(f"The family of column “{name}” must be {', '.join(FAMILY_NAMES)} or Binomial(trials).")
-    return DISCRETE_FAMILIES[family](name, column)
+def family_titles() -> dict[str, str]:
+    """The families that a name alone chooses, with what a menu calls each."""
+    named = {
+        name: family.title
+        for name, family in FAMILIES.items()
+        if all(field.default is not MISSING for field in fields(family))
+    }
+    return {Gaussian.name: Gaussian.title, **named}
+
+
+def _checked_family(name: str, family: Any) -> Univariate | BoxCox | None:
+    """A measurement has a transform, or None."""
+    if isinstance(family, Univariate | BoxCox):
+        return family
+    if isinstance(family, str) and family in family_titles():
+        return None if family == Gaussian.name else FAMILIES[family]()
+    raise InputError(f"The family of column “{name}” must be {', '.join(family_titles())}, or one such as Binomial(trials).")

@@ -8,7 +8,6 @@ import math
 
 import numpy as np
 
-from em_core.kernels.blocks import add_statistics, make_scratch, normalise, padded_rows, write_log_densities
 from em_core.kernels.compiler import kernel, routine
 from em_core.kernels.lanes import WIDTH, cell, load, spread, store
 from em_core.kernels.layout import BLOCK, FAULT, HEADER, LOG_LIKELIHOOD, Floats, Ints, Layout, Rows, view
@@ -20,7 +19,7 @@ RESCALE_BELOW = 1e-30
 
 
 @routine
-def _scaled_pass(
+def scaled_pass(
     chain: Floats, cells: Ints, bounds: Ints, scores: Floats, forward: Floats, work: Floats, counts: Floats
 ) -> float:
     """Turn emission probabilities into posteriors, write each move's expected count ÷ its probability, and return L.
@@ -88,7 +87,7 @@ def _log_add(first: float, second: float) -> float:
 
 
 @routine
-def _log_pass(chain: Floats, cells: Ints, bounds: Ints, scores: Floats, forward: Floats, counts: Floats) -> float:
+def log_pass(chain: Floats, cells: Ints, bounds: Ints, scores: Floats, forward: Floats, counts: Floats) -> float:
     """Turn log-densities into posteriors, add each move's expected count, and return L, for a chain in logs."""
     k = chain.shape[1]
     line = view(scores, 0, (scores.size,))
@@ -120,64 +119,6 @@ def _log_pass(chain: Floats, cells: Ints, bounds: Ints, scores: Floats, forward:
                     counts[1 + i, j] += math.exp(forward[t - 1, i] + chain[1 + i, j] + ahead[j])
                     backward[i] = _log_add(backward[i], chain[1 + i, j] + ahead[j])
     return log_likelihood
-
-
-@kernel
-def expect_chain(
-    first: int,
-    end: int,
-    rows: Rows,
-    layout: Layout,
-    cells: Ints,
-    bounds: Ints,
-    only_logs: bool,
-    points: Floats,
-    out: Floats,
-) -> tuple[Floats, Floats]:
-    """The E-step of a chain, into the zeros of `out`.
-
-    Returns the last point's posteriors, (blocks, k, BLOCK), and its forward table. With `only_logs`, that table's last
-    column is each step's log-density given the steps before it.
-    """
-    k, blocks = layout.k, len(rows.weights)
-    scratch, scores, log_sums = make_scratch(layout), np.empty((blocks, k, BLOCK)), np.empty((2, BLOCK))
-    forward, adapted, no_weights = np.empty((rows.n + 2, k + 1)), np.empty((k + 1, k)), np.empty(k)
-    work = np.empty((4, k + 1, (k + WIDTH - 1) // WIDTH * WIDTH))
-    for j in range(k):
-        no_weights[j] = 0.0
-    for start in range(first, end):
-        point, statistics = points[start], out[start]
-        if point[FAULT]:
-            continue
-        chain, counts = view(point, HEADER, (k + 1, k)), view(statistics, HEADER, (k + 1, k))
-        # Scaling is exact unless the data insist on a move of (nearly) zero probability. Only logs can price that.
-        for in_logs in (only_logs, True):
-            for i in range(k + 1):
-                for j in range(k):
-                    adapted[i, j] = np.log(chain[i, j]) if in_logs else max(chain[i, j], FLOOR)
-            log_likelihood = forbidden = 0.0
-            for block in range(blocks):
-                write_log_densities(rows, block, layout, point, no_weights, scores[block], scratch)
-                if not in_logs:
-                    log_likelihood += normalise(scores[block], padded_rows(rows, block), rows.weights, block, log_sums)
-            clear(counts)
-            if in_logs:
-                statistics[LOG_LIKELIHOOD] = _log_pass(adapted, cells, bounds, scores, forward, counts)
-                break
-            log_likelihood += _scaled_pass(adapted, cells, bounds, scores, forward, work, counts)
-            statistics[LOG_LIKELIHOOD] = log_likelihood
-            for i in range(k + 1):
-                for j in range(k):
-                    forbidden += counts[i, j] * (adapted[i, j] - chain[i, j])
-                    counts[i, j] *= chain[i, j]
-            if forbidden < 1e-14:
-                break
-        for j in range(k):
-            for row in range(rows.n - (blocks - 1) * BLOCK, BLOCK):
-                scores[blocks - 1, j, row] = 0.0
-        for block in range(blocks):
-            add_statistics(rows, block, layout, point, scores[block], statistics, scratch)
-    return scores, forward
 
 
 @kernel

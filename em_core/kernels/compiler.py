@@ -1,38 +1,71 @@
-"""How kernels are compiled, and where the machine code is kept."""
+"""How kernels are compiled, and where the machine code is kept. The only file that reaches into numba's internals."""
 
+import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
+from numba.np.arrayobj import populate_array
 from platformdirs import user_cache_path
 
-# Numba notices edits to a kernel's own file but not to the files it calls, so the folder is named for all of them.
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-_IDENTITY = f"{__file__} {numba.__version__}".encode() + _SOURCES
-CACHE_FOLDER = user_cache_path("em-explorer") / sha256(_IDENTITY).hexdigest()[:16]
+
+def _cache_folder() -> Path | None:
+    """None if it cannot be written. Numba misses edits to what a kernel calls, so the name is a digest of it all."""
+    core = Path(__file__).parents[1]
+    sources = [path.read_bytes() for part in ("kernels", "families", "latent") for path in sorted(core.glob(f"{part}/*.py"))]
+    compiled = b"".join(source for source in sources if b"kernels.compiler import" in source or b"import numba" in source)
+    identity = f"{__file__} {numba.__version__} {get_host_cpu_features()}".encode() + compiled
+    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("em-explorer"), sha256(identity).hexdigest()[:16])
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder if os.access(folder, os.W_OK) else None
+
+
+CACHE_FOLDER = _cache_folder()
 
 # Sums may be reordered, so that they vectorise; NaN and infinity keep their meaning.
 _compile: Any = partial(numba.njit, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
 
 
-def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that Python calls. It releases the GIL, and its machine code is kept on disk."""
     others_folder = numba.config.CACHE_DIR  # type: ignore[attr-defined]
     numba.config.CACHE_DIR = str(CACHE_FOLDER)  # type: ignore[attr-defined]
     try:
-        return _compile(function, cache=True, no_cfunc_wrapper=True, **options)
+        return _compile(function, cache=CACHE_FOLDER is not None, no_cfunc_wrapper=True)
     finally:
         numba.config.CACHE_DIR = others_folder  # type: ignore[attr-defined]
 
 
-def routine(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
+def routine(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that only kernels call. It allocates nothing, so it need not count references."""
-    return _compile(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **options)
+    return _compile(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
 
 
 def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
     """Define a function by the instructions it emits. Kernels call it without its first argument."""
     return numba.extending.intrinsic(function)
+
+
+def emit_address(context: Any, builder: Any, array_type: Any, array: Any, indices: Any) -> Any:
+    """The address of one entry, with no test for a negative index."""
+    array = context.make_array(array_type)(context, builder, array)
+    return cgutils.get_item_pointer(context, builder, array_type, array, indices, wraparound=False)
+
+
+def emit_view(context: Any, builder: Any, row_type: Any, row: Any, offset: Any, sizes: list[Any]) -> Any:
+    """row[offset:] seen with the given sizes. It borrows the memory without counting a reference."""
+    source = context.make_array(row_type)(context, builder, row)
+    strides = [source.itemsize]
+    for size in reversed(sizes[1:]):
+        strides.insert(0, builder.mul(strides[0], size))
+    array = context.make_array(numba.types.Array(row_type.dtype, len(sizes), "C"))(context, builder)
+    data = builder.gep(source.data, [offset])
+    populate_array(array, data=data, shape=sizes, strides=strides, itemsize=source.itemsize, meminfo=None)
+    return array._getvalue()

@@ -17,7 +17,7 @@ SETTLED_BELOW = 1e-12  # the relative change, or the angle squared, at which rou
 
 @routine
 def _size_and_shape(
-    point: Floats,
+    vector: Floats,
     scatters: Floats,
     counts: Floats,
     diagonal: bool,
@@ -33,12 +33,12 @@ def _size_and_shape(
     for c in range(k):
         count += counts[c]
 
-    if point[SHAPE] == EQUAL:
+    if vector[SHAPE] == EQUAL:
         for _ in range(rounds):
             clear(pooled)
             for c in range(k):
                 add_scaled(pooled, 1 / (count * sizes[c]), scatters[c], diagonal)
-            if point[VOLUME] == EQUAL:
+            if vector[VOLUME] == EQUAL:
                 break
             if math.isnan(whiten(pooled, d, diagonal, whitener)):
                 return 1
@@ -56,18 +56,18 @@ def _size_and_shape(
         return 0
 
     for c in range(k):
-        if point[SHAPE] == IDENTITY:
+        if vector[SHAPE] == IDENTITY:
             sizes[c] = 0.0
             for j in range(d):
                 sizes[c] += scatters[c, j, j] / d
         else:
-            sizes[c] = math.exp(whiten(scatters[c], d, diagonal, whitener) / d) if point[VOLUME] == EQUAL else 1.0
+            sizes[c] = math.exp(whiten(scatters[c], d, diagonal, whitener) / d) if vector[VOLUME] == EQUAL else 1.0
             if not sizes[c] > 0:
                 return 1 + c
         size += sizes[c]
     for c in range(k):
-        volume = size / count if point[VOLUME] == EQUAL else sizes[c] / counts[c]
-        if point[SHAPE] == IDENTITY:
+        volume = size / count if vector[VOLUME] == EQUAL else sizes[c] / counts[c]
+        if vector[SHAPE] == IDENTITY:
             for j in range(d):
                 out[c, j, j] = volume
         else:
@@ -151,31 +151,31 @@ def _principal_axes(matrix: Floats, axes: Floats, variances: Floats) -> bool:
 
 @kernel
 def constrain(
-    point: Floats, scatters: Floats, counts: Floats, previous: Floats, rounds: int, work: Floats, out: Floats
+    vector: Floats, scatters: Floats, counts: Floats, previous: Floats, rounds: int, work: Floats, out: Floats
 ) -> int:
-    """Write the best covariances of the point's structure into the zeros of `out`, (k, d, d).
+    """Write the best covariances of the vector's structure into the zeros of `out`, (k, d, d).
 
     `work` is (3 k + 4, d, d) of scratch. Returns 0, or 1 + a component that has collapsed.
     """
     k, d = scatters.shape[0], scatters.shape[1]
-    diagonal = point[ORIENTATION] == IDENTITY
-    if point[UNFITTED]:
+    diagonal = vector[ORIENTATION] == IDENTITY
+    if vector[UNFITTED]:
         previous = scatters
     sizes = np.empty(k)
     for c in range(k):
         sizes[c] = 1.0
-        if point[SHAPE] == EQUAL and point[VOLUME] == VARIABLE and not point[UNFITTED]:
+        if vector[SHAPE] == EQUAL and vector[VOLUME] == VARIABLE and not vector[UNFITTED]:
             sizes[c] = math.exp(whiten(previous[c], d, diagonal, work[0]) / d)
-    if diagonal or point[ORIENTATION] == point[SHAPE]:  # the axes are fixed, or go with the shape
-        return _size_and_shape(point, scatters, counts, diagonal, rounds, sizes, work, out)
+    if diagonal or vector[ORIENTATION] == vector[SHAPE]:  # the axes are fixed, or go with the shape
+        return _size_and_shape(vector, scatters, counts, diagonal, rounds, sizes, work, out)
 
     axes, turned, variances = work[4 : 4 + k], work[4 + k : 4 + 2 * k], work[4 + 2 * k :]
-    shared = point[ORIENTATION] == EQUAL
+    shared = vector[ORIENTATION] == EQUAL
     if shared:
         # Matrices with the same axes lend them to their sum; unequal factors keep its eigenvalues apart.
         clear(work[3])
         for c in range(k):
-            add_scaled(work[3], 1.0 if point[UNFITTED] else math.sqrt(c + 2), previous[c], False)
+            add_scaled(work[3], 1.0 if vector[UNFITTED] else math.sqrt(c + 2), previous[c], False)
         if not _principal_axes(work[3], axes[0], work[0]):
             return 1
     for c in range(k):
@@ -185,12 +185,12 @@ def constrain(
         elif not _principal_axes(scatters[c], axes[c], turned[c]):
             return 1 + c
 
-    fault = _size_and_shape(point, turned, counts, True, rounds, sizes, work, variances)
+    fault = _size_and_shape(vector, turned, counts, True, rounds, sizes, work, variances)
     for _ in range(rounds if shared else 0):
         if fault:
             break
         largest_turn = _turn_shared_axes(axes[0], turned, variances)
-        fault = _size_and_shape(point, turned, counts, True, rounds, sizes, work, variances)
+        fault = _size_and_shape(vector, turned, counts, True, rounds, sizes, work, variances)
         if largest_turn < SETTLED_BELOW:
             break
     origin = np.empty(d)

@@ -3,17 +3,20 @@
 `x` is (d, BLOCK), of which the first `n` rows count; `n` is a multiple of the lanes' width.
 """
 
-from em_core.kernels.compiler import routine
+from em_core.kernels.blocks import Scratch
+from em_core.kernels.compiler import kernel, routine
 from em_core.kernels.lanes import WIDTH, cell, load, plus, spread, store, total, totals
-from em_core.kernels.layout import BLOCK, Floats, Ints, view
-from em_core.kernels.matrices import add_outer
+from em_core.kernels.layout import BLOCK, IDENTITY, ORIENTATION, Floats, Ints, Layout, centres_of, masses_of, scatters_of, view, WHITEN_ONCE, axes_of, has_heavy_tails, means_of, whiteners_of
+from em_core.kernels.matrices import add_outer, add_scaled, clear
 
 NEGLIGIBLE_SHARE = 1e-18  # a row with less of a component's weight than this changes none of its sums
 MOST_GROWTH = 4
+FARTHEST_TO_WHITEN_ONCE = 1e4  # standard deviations between means; further, and their difference would lose digits
+LEAST_SHARE_WITHIN = 1e-3  # of a column's scatter
 
 
 @routine
-def write_log_density(
+def write_quadratic(
     x: Floats, n: int, mean: Floats, whitener: Floats, constant: float, out: Floats, k: int, whitened: Floats
 ) -> None:
     """out[k] = constant − ½ ‖W (x − μ)‖², for lower-triangular W. `whitened` gets W (x − μ), unless it is empty."""
@@ -56,7 +59,7 @@ def write_log_density(
 
 
 @routine
-def write_diagonal_log_density(x: Floats, n: int, axes: Floats, constant: float, out: Floats, k: int) -> None:
+def write_diagonal_quadratic(x: Floats, n: int, axes: Floats, constant: float, out: Floats, k: int) -> None:
     """out[k] = constant − ½ Σⱼ (axes[j, 0] xⱼ + axes[j, 1])². It may write past `n`, within the block."""
     for first in range(0, n, 4 * WIDTH):
         row = min(first, BLOCK - 4 * WIDTH)
@@ -70,6 +73,22 @@ def write_diagonal_log_density(x: Floats, n: int, axes: Floats, constant: float,
         store(out, k, row + WIDTH, d1 * -0.5 + constant)
         store(out, k, row + 2 * WIDTH, d2 * -0.5 + constant)
         store(out, k, row + 3 * WIDTH, d3 * -0.5 + constant)
+
+
+@routine
+def write_axes(layout: Layout, vector: Floats, tied: bool) -> None:
+    """The `axes` of diagonal covariances or, if they are `tied`, of rows that were whitened for the first component."""
+    means, whiteners, axes = means_of(layout, vector), whiteners_of(layout, vector), axes_of(layout, vector)
+    farthest = 0.0
+    for c in range(layout.k):
+        for i in range(layout.d if vector[ORIENTATION] == IDENTITY else 0):
+            axes[c, i, 0], axes[c, i, 1] = whiteners[c, i, i], -whiteners[c, i, i] * means[c, i]
+        for i in range(layout.d if tied else 0):
+            offset = 0.0
+            for j in range(i + 1):
+                offset += whiteners[0, i, j] * (means[0, j] - means[c, j])
+            axes[c, i, 0], axes[c, i, 1], farthest = 1.0, offset, max(farthest, abs(offset))
+    vector[WHITEN_ONCE] = tied and layout.d >= 4 and farthest < FARTHEST_TO_WHITEN_ONCE and not has_heavy_tails(layout)
 
 
 @routine
@@ -205,3 +224,60 @@ def take_in_rows(
         mean[j] += inverse * sums[j]
         centre[j] = 0.0
     add_outer(scatter, -inverse, sums, centre, diagonal)
+
+
+@routine
+def add_pooled_statistics(
+    x: Floats, n: int, layout: Layout, responsibilities: Floats, out: Floats, scratch: Scratch
+) -> bool:
+    """One covariance needs only the sum of the scatters: the block's own, less that between the components' means.
+
+    The sum goes to the first component. If the subtraction would lose digits, nothing is added and False returned.
+    """
+    k, d, means, counts = layout.k, layout.d, scratch.means, scratch.counts
+    weights, within, least = scratch.picked[:1], scratch.squares[0], scratch.squares[1, 0]
+    for row in range(0, n, WIDTH):
+        weight = load(responsibilities, 0, row)
+        for c in range(1, k):
+            weight += load(responsibilities, c, row)
+        store(weights, 0, row, weight)
+    count = 0.0
+    for c in range(k):
+        count += counts[c]
+    clear(within)
+    write_means(x, n, weights, count, means[k])
+    add_scatter(x, n, weights, False, means[k], least, within, scratch.lines)
+    for j in range(d):
+        least[j] = LEAST_SHARE_WITHIN * within[j, j]
+    for c in range(k):
+        if counts[c] > 0:
+            write_means(x, n, responsibilities[c : c + 1], counts[c], means[c])
+            add_outer(within, -counts[c], means[c], means[k], False)
+    for j in range(d):
+        if not within[j, j] >= least[j]:
+            return False
+    scatter = scatters_of(layout, out)[0]
+    add_scaled(scatter, 1.0, within, False)
+    for c in range(k):
+        if counts[c] > 0:
+            pool_mean(masses_of(layout, out)[c], centres_of(layout, out)[c], scatter, counts[c], means[c], False)
+            masses_of(layout, out)[c] += counts[c]
+    return True
+
+
+@kernel
+def merge_chunks(layout: Layout, vectors: Floats, chunks: Floats, out: Floats) -> None:
+    """Merge the statistics of each vector's chunks into its row of `out`, in one order, whatever threads made them."""
+    each = len(chunks) // len(out)
+    for task in range(len(chunks)):
+        part, whole, diagonal = chunks[task], out[task // each], vectors[task // each, ORIENTATION] == IDENTITY
+        for k in range(layout.k):
+            scatter, more = scatters_of(layout, whole)[k], masses_of(layout, part)[k]
+            add_scaled(scatter, 1.0, scatters_of(layout, part)[k], diagonal)
+            if more > 0:
+                ours, theirs = centres_of(layout, whole)[k], centres_of(layout, part)[k]
+                pool_mean(masses_of(layout, whole)[k], ours, scatter, more, theirs, diagonal)
+        for index in range(layout.means):
+            whole[index] += part[index]
+        for index in range(layout.tails, len(whole)):
+            whole[index] += part[index]

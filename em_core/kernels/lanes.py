@@ -1,7 +1,8 @@
 """Eight float64 values as one value, for kernels to do arithmetic on.
 
 LLVM maps them to the vector registers of whatever processor it runs on. Left to itself, numba vectorises neither
-`exp` nor a loop that keeps several sums in registers, and those two are most of an EM iteration.
+`exp` nor a loop that keeps several sums in registers, and those two are most of an EM iteration. This is the only file
+that writes LLVM's types through llvmlite.
 """
 
 import math
@@ -9,10 +10,10 @@ import operator
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from em_core.kernels.compiler import intrinsic
+from em_core.kernels.compiler import emit_address, intrinsic
 
 WIDTH = 8
 LOWEST_EXPONENT = -600.0  # `exp` gives 0 below this, which keeps slow subnormal numbers out of the sums
@@ -92,9 +93,15 @@ for _function, _instruction in [
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    array_type = signature.args[0]
-    array = context.make_array(array_type)(context, builder, args[0])
-    return cgutils.get_item_pointer(context, builder, array_type, array, args[1:3], wraparound=False)
+    return emit_address(context, builder, signature.args[0], args[0], args[1:3])
+
+
+@intrinsic
+def float_at(typing: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(builder.inttoptr(args[0], ir.DoubleType().as_pointer()), align=1)
+
+    return types.float64(types.int64), generate
 
 
 @intrinsic

@@ -97,9 +97,28 @@ def clear(matrix: Floats) -> None:
 
 
 @routine
+def copy(target: Floats, source: Floats) -> None:
+    for i in range(len(target)):
+        for j in range(len(target)):
+            target[i, j] = source[i, j]
+
+
+@routine
 def are_equal(first: Floats, second: Floats) -> bool:
     for i in range(len(first)):
         for j in range(i + 1):
             if first[i, j] != second[i, j]:
                 return False
     return True
+
+
+@routine
+def squared_distance(precision: Floats, first: Floats, second: Floats, diagonal: bool) -> float:
+    """(first − second)ᵀ precision (first − second)."""
+    distance = 0.0
+    for i in range(len(first)):
+        dot = 0.5 * precision[i, i] * (first[i] - second[i])
+        for j in range(i if diagonal else 0, i):
+            dot += precision[i, j] * (first[j] - second[j])
+        distance += 2 * dot * (first[i] - second[i])
+    return distance

@@ -1,21 +1,10 @@
 """Copying columns, wherever they lie in memory, into blocks."""
 
 import math
-from typing import Any
 
-from llvmlite import ir
-from numba.core import types
-
-from em_core.kernels.compiler import intrinsic, kernel
+from em_core.kernels.compiler import kernel
+from em_core.kernels.lanes import float_at
 from em_core.kernels.layout import BLOCK, Floats, Ints
-
-
-@intrinsic
-def _float_at(typing: Any, address: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(builder.inttoptr(args[0], ir.DoubleType().as_pointer()), align=1)
-
-    return types.float64(types.int64), generate
 
 
 @kernel
@@ -32,7 +21,7 @@ def fill_blocks(
         for j in range(len(places)):
             address, stride, centre, line = places[j, 0], places[j, 1], centres[j], blocks[block, j]
             for row in range(count):
-                line[row] = _float_at(address + stride * (rows[base + row] if len(rows) else base + row)) - centre
+                line[row] = float_at(address + stride * (rows[base + row] if len(rows) else base + row)) - centre
             for row in range(count, BLOCK):
                 line[row] = 0.0
             size, gaps = 0.0, 0

@@ -8,67 +8,67 @@ from typing import Any
 import numpy as np
 
 from em_core.engine.result import Result
-from em_core.kernels.layout import FAULT, HEADER, Q_BEFORE, Floats
-from em_core.models.params import Params
-from em_core.models.posing import pose_as_given
+from em_core.families.params import Params
+from em_core.kernels.layout import Floats, faults, q_before, theta_of
+from em_core.models.preparation import prepare_as_given
 from em_core.progress import pulse
 
-POINTS_AT_ONCE = 8
+VECTORS_AT_ONCE = 8
 SECONDS_AT_ONCE = 0.1
 
 
 class Landscape:
-    """The model of `result` on the data that it was fitted to. Where a point is no distribution, answers are NaN."""
+    """The model of `result` on the data that it was fitted to. Where a vector is no distribution, answers are NaN."""
 
     def __init__(self, result: Result, data: Any, weights: Any = None, sequences: Any = None) -> None:
-        self.problem = pose_as_given(result.model, data, weights, sequences)
-        # Q is a by-product of the M-step, which with everything held has no other work to do.
-        self.problem.held[:] = True
+        self.problem = prepare_as_given(result.model, data, weights, sequences)
+        # Q is a by-product of the M-step, which with everything fixed has no other work to do.
+        self.problem.fixed[:] = True
 
-    def line(self, first: Params, second: Params, shares: Floats) -> Floats:
-        """The points (1 − t) first + t second, for each t in `shares`. It may lie outside 0 to 1."""
-        one, other = self.problem.point_of(first), self.problem.point_of(second)
-        points, theta = np.tile(one, (len(shares), 1)), slice(HEADER, self.problem.layout.end)
-        points[:, theta] += np.outer(shares, other[theta] - one[theta])
-        return self.problem.derive(points)
+    def line(self, first: Params, second: Params, fractions: Floats) -> Floats:
+        """The vectors (1 − t) first + t second, for each t in `fractions`. It may lie outside 0 to 1."""
+        one, other = self.problem.vector_of(first), self.problem.vector_of(second)
+        vectors, layout = np.tile(one, (len(fractions), 1)), self.problem.layout
+        theta_of(layout, vectors)[:] += np.outer(fractions, theta_of(layout, other - one))
+        return self.problem.derive(vectors)
 
     def with_means(self, params: Params, means: Floats) -> Floats:
-        """Points that are `params` but for their means, (points, K, d)."""
-        points = np.tile(self.problem.point_of(params), (len(means), 1))
-        self.problem.means(points)[:] = means - self.problem.centres
-        return self.problem.derive(points)
+        """Vectors that are `params` but for their means, (vectors, K, d)."""
+        vectors = np.tile(self.problem.vector_of(params), (len(means), 1))
+        self.problem.means(vectors)[:] = means - self.problem.centres
+        return self.problem.derive(vectors)
 
-    def heights(self, points: Floats) -> Floats:
-        """L at each point."""
-        heights, sound = np.full(len(points), np.nan), np.flatnonzero(self._sound(points))
-        at_once = max(POINTS_AT_ONCE, int(SECONDS_AT_ONCE / self.problem.seconds_a_pass))
-        for first in range(0, len(sound), at_once):
+    def heights(self, vectors: Floats) -> Floats:
+        """L at each vector."""
+        heights, valid = np.full(len(vectors), np.nan), np.flatnonzero(self._valid(vectors))
+        at_once = max(VECTORS_AT_ONCE, int(SECONDS_AT_ONCE / self.problem.seconds_a_pass))
+        for first in range(0, len(valid), at_once):
             pulse()
-            chosen = sound[first : first + at_once]
-            heights[chosen] = self.problem.objectives(points[chosen], self.problem.expect(points[chosen]))
+            chosen = valid[first : first + at_once]
+            heights[chosen] = self.problem.objectives(vectors[chosen], self.problem.expect(vectors[chosen]))
         return heights
 
-    def bound(self, points: Floats, touching: Params) -> Floats:
-        """B(θ, touching) at each point θ."""
-        problem, sound = self.problem, self._sound(points)
-        anchor = problem.point_of(touching)[None]
+    def bound(self, vectors: Floats, touching: Params) -> Floats:
+        """B(θ, touching) at each vector θ."""
+        problem, valid = self.problem, self._valid(vectors)
+        anchor = problem.vector_of(touching)[None]
         statistics = problem.expect(anchor)
-        tried = np.concatenate([anchor, points[sound]])
-        q = problem.maximise(tried, np.repeat(statistics, len(tried), axis=0))[:, Q_BEFORE]
-        bound = np.full(len(points), np.nan)
-        bound[sound] = problem.objectives(anchor, statistics) + (q[1:] - q[0])
+        tried = np.concatenate([anchor, vectors[valid]])
+        q = q_before(problem.maximise(tried, np.repeat(statistics, len(tried), axis=0)))
+        bound = np.full(len(vectors), np.nan)
+        bound[valid] = problem.objectives(anchor, statistics) + (q[1:] - q[0])
         return bound
 
-    def _sound(self, points: Floats) -> np.ndarray:
-        shares = points[:, np.flatnonzero(self.problem.positive)[HEADER:]]
-        return (points[:, FAULT] == 0) & (shares >= 0).all(axis=1)
+    def _valid(self, vectors: Floats) -> np.ndarray:
+        theta, (low, high) = (theta_of(self.problem.layout, each) for each in (vectors, self.problem.bounds))
+        return (faults(vectors) == 0) & ((theta >= low) & (theta <= high)).all(axis=1)
 
 
-def along_step(landscape: Landscape, result: Result, iteration: int, shares: Floats) -> tuple[Floats, Floats]:
+def along_step(landscape: Landscape, result: Result, iteration: int, fractions: Floats) -> tuple[Floats, Floats]:
     """L and B, less L at the step's beginning, on the line through the step that ends at `iteration`."""
     before, after = result.trace.params[iteration - 1], result.trace.params[iteration]
-    points, base = landscape.line(before, after, shares), result.trace.objective[iteration - 1]
-    return landscape.heights(points) - base, landscape.bound(points, before) - base
+    vectors, base = landscape.line(before, after, fractions), result.trace.objective[iteration - 1]
+    return landscape.heights(vectors) - base, landscape.bound(vectors, before) - base
 
 
 def split_gains(result: Result) -> tuple[Floats, Floats, Floats]:

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from em_core.engine.acceleration import leap
+from em_core.engine.acceleration import squarem_step
 from em_core.engine.given import given_starts
-from em_core.engine.loop import Rules, State, begin, climb
+from em_core.engine.loop import Rules, State, begin, iterate
 from em_core.engine.result import Result
 from em_core.engine.run import run
 from em_core.errors import InputError
 from em_core.families.binomial import Binomial
+from em_core.families.params import Params
 from em_core.kernels.layout import Floats, Ints
+from em_core.latent.mixture import Mixture
 from em_core.lessons.typed import parse_numbers
-from em_core.models.mixture import Mixture
-from em_core.models.params import Params
-from em_core.models.posing import pose
+from em_core.models.preparation import prepare
 from em_core.progress import Progress
 
 COLUMN = "heads"
@@ -113,18 +113,18 @@ def survey(rounds: Rounds, starts: int = 60) -> Survey:
     """Run EM from starts all over the cube, and describe the maxima from the best of them."""
     random = np.random.default_rng(0)
     heads, counts = np.unique(rounds.heads, return_counts=True)
-    problem = pose(rounds.model(), pd.DataFrame({COLUMN: heads}), counts, None)
+    problem = prepare(rounds.model(), pd.DataFrame({COLUMN: heads}), counts, None)
     points = given_starts(problem, map(_start, random.uniform(0.03, 0.97, (starts, 3))), random)
     paths = [coins_of(problem.read(points))]
 
     def watch(_: int, running: Ints, state: State) -> None:
         paths.append(paths[-1].copy())
-        paths[-1][running] = coins_of(problem.read(state.points))
+        paths[-1][running] = coins_of(problem.read(state.vectors))
 
-    ended = climb(problem, begin(problem, points), RULES, watch=watch).state
-    polished = climb(problem, ended, Rules(1e-10, 0.0, 200), leap).state
+    ended = iterate(problem, begin(problem, points), RULES, watch=watch).state
+    polished = iterate(problem, ended, Rules(1e-10, 0.0, 200), squarem_step).state
     heights = problem.log_likelihoods(polished.statistics)
-    best = coins_of(problem.read(polished.points[heights.argmax()]))
+    best = coins_of(problem.read(polished.vectors[heights.argmax()]))
     one_coin = run(rounds.model(coins=1), rounds.data).log_likelihood
     shape, maxima = _maxima(rounds, best, heights.max() - one_coin > NO_GAIN)
     return Survey(np.array(paths), max(float(heights.max()), one_coin), shape, maxima)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from em_core.engine.fit import fit
 from em_core.errors import InputError
-from em_core.models.mixture import Mixture
+from em_core.latent.mixture import Mixture
 from em_core.progress import Progress, paced, portion
 
 

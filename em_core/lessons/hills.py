@@ -10,8 +10,8 @@ from em_core.data.generators import Component, gaussian_groups
 from em_core.engine.result import Result
 from em_core.engine.run import run
 from em_core.kernels.layout import Floats
+from em_core.latent.mixture import Mixture
 from em_core.lessons.bound import Landscape
-from em_core.models.mixture import Mixture
 
 WEIGHTS = (0.3, 0.7)
 HELD_MEAN = 0.0

@@ -13,7 +13,7 @@ from em_core.engine.run import run
 from em_core.errors import InputError
 from em_core.kernels.layout import Floats, Ints
 from em_core.kernels.nearest import assign_nearest, move_centres
-from em_core.models.mixture import Mixture
+from em_core.latent.mixture import Mixture
 
 MOST_ITERATIONS = 200
 EPS1 = 1e-3

@@ -56,7 +56,7 @@ def prior_terms(problem: Estimation) -> PriorTerms | None:
 
 
 def quotients(problem: Estimation, old: Floats, statistics: Floats, new: Floats) -> Iterator[Quotient]:
-    """For the points before and after an M-step, and the statistics between them."""
+    """For the vectors before and after an M-step, and the statistics between them."""
     yield from _ties(problem, old, statistics, new)
     if problem.layout.d:
         yield from _gaussians(problem, statistics, new)

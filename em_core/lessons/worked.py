@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from em_core.engine.holding import hold
+from em_core.engine.fixing import hold
 from em_core.engine.result import Result
 from em_core.families.discrete import lines_of
 from em_core.kernels.layout import Floats, Ints
+from em_core.latent.mixture import explain
 from em_core.lessons.quotients import (
     MOST_COLUMNS_ROW_BY_ROW,
     PriorTerms,
@@ -20,8 +21,7 @@ from em_core.lessons.quotients import (
 )
 from em_core.models.estimation import Estimation
 from em_core.models.fitted import Fitted
-from em_core.models.mixture import explain
-from em_core.models.posing import pose_as_given
+from em_core.models.preparation import prepare_as_given
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,7 @@ def worked_step(
 
     `iteration` counts from 1, and may be one past the last. The keywords are those that the run was given.
     """
-    problem = pose_as_given(result.model, data, weights, sequences)
+    problem = prepare_as_given(result.model, data, weights, sequences)
     hold(problem, fixed or {})
     observations = problem.observations
     fitted_rows = np.arange(observations.n) if observations.rows is None else observations.rows
@@ -98,16 +98,16 @@ def worked_step(
     fitted_rows, rows = fitted_rows[shown], rows[shown]
     frequencies = None if observations.weights is None else observations.weights[shown]
 
-    point = problem.point_of(result.trace.params[iteration - 1])
-    statistics = problem.expect(point[None])[0]
+    vector = problem.vector_of(result.trace.params[iteration - 1])
+    statistics = problem.expect(vector[None])[0]
     before = _scores(result.at(iteration - 1), data, sequences, rows)
     cells, counts = data.iloc[rows][list(result.columns)], problem.counts(statistics)
-    has_gaps, distances = observations.has_gaps, _distances(problem, point, fitted_rows)
+    has_gaps, distances = observations.has_gaps, _distances(problem, vector, fitted_rows)
     step = WorkedStep(iteration, observations.n, rows, cells, frequencies, has_gaps, before, counts, distances)
     if iteration > result.n_iter:
         return step
 
-    new = problem.point_of(result.trace.params[iteration])
+    new = problem.vector_of(result.trace.params[iteration])
     after = _scores(result.at(iteration), data, sequences, rows)
     times = 1 if frequencies is None else frequencies[:, None]
     shares = before.responsibilities * times
@@ -119,11 +119,11 @@ def worked_step(
     return replace(
         step,
         l_terms=times * np.column_stack([before.log_totals, after.log_totals]),
-        quotients=tuple(quotients(problem, point, statistics, new)),
+        quotients=tuple(quotients(problem, vector, statistics, new)),
         terms=tuple(row_terms(problem, statistics, new, fitted_rows, shares[:, k], k) for k in range(result.model.k)),
         q_terms=q_terms,
         prior=prior_terms(problem),
-        squares=_squares(problem, point, new),
+        squares=_squares(problem, vector, new),
         spreads={name: problem.facts[name].spread for name in scaled},
     )
 
@@ -132,22 +132,22 @@ def _scores(fitted: Fitted, data: pd.DataFrame, sequences: Any, rows: Ints) -> S
     model, params = fitted.model, fitted.params
     if model.independent_rows:
         data, rows = data.iloc[rows], np.arange(len(rows))
-    problem, point = fitted.on(data, sequences)
-    stored, bases = explain(problem, point, scores=True, weighted=False), problem.observations.log_bases
+    problem, vector = fitted.on(data, sequences)
+    stored, bases = explain(problem, vector, scores=True, weighted=False), problem.observations.log_bases
     log_densities = problem.observations.in_source_order(stored if bases is None else stored + bases[:, None])[rows]
     log_weighted = None
     if params.weights is not None:
         with np.errstate(divide="ignore"):
-            log_weighted = log_densities + np.log(lines_of(problem.ties, point)[0])
+            log_weighted = log_densities + np.log(lines_of(problem.ties, vector)[0])
     responsibilities, log_totals = fitted.predict_proba(data, sequences), fitted.log_density(data, sequences)
     return Scores(log_densities, log_weighted, responsibilities[rows], log_totals[rows])
 
 
-def _distances(problem: Estimation, point: Floats, rows: Ints) -> Distances | None:
+def _distances(problem: Estimation, vector: Floats, rows: Ints) -> Distances | None:
     """Only for a few complete columns, since a row with gaps has a smaller matrix of its own."""
     if not 1 < problem.layout.d <= MOST_COLUMNS_ROW_BY_ROW or problem.observations.has_gaps:
         return None
-    params = problem.read(point)
+    params = problem.read(vector)
     values = np.column_stack([problem.observations.columns[name][rows] for name in problem.schema.gaussian])
     offsets, inverses = values[:, None] - params.means, np.linalg.inv(params.covariances)
     with np.errstate(over="ignore"):
@@ -156,7 +156,7 @@ def _distances(problem: Estimation, point: Floats, rows: Ints) -> Distances | No
 
 
 def _squares(problem: Estimation, old: Floats, new: Floats) -> dict[str, float]:
-    squares = ((new - old)[: problem.layout.end] * problem.per_unit) ** 2
+    squares = ((new - old)[: problem.layout.end] * problem.norm_factors) ** 2
     parts = {"weights" if problem.model.independent_rows else "chain": float(lines_of(problem.ties, squares).sum())}
     if problem.layout.d:
         parts |= {"means": problem.means(squares).sum(), "covariances": problem.covariances(squares).sum()}

@@ -9,16 +9,14 @@ import pandas as pd
 from em_core import checks
 from em_core.caching import cached_property
 from em_core.data.columns import as_numbers
-from em_core.data.sampling import gaussian_rows
 from em_core.errors import InputError
-from em_core.families.categorical import Categorical
+from em_core.families.levels import Levelled
 from em_core.families.observations import Observations
+from em_core.families.params import Params
 from em_core.families.schema import Schema
 from em_core.kernels.layout import Floats, Ints
+from em_core.latent.model import Model
 from em_core.limits import MAX_ROWS
-from em_core.models.imputation import fill_gaps
-from em_core.models.model import Model
-from em_core.models.params import Params
 from em_core.models.problem import Problem
 
 FARTHEST = 1e140  # in standard deviations; beyond it, a squared distance may overflow
@@ -44,31 +42,59 @@ class Fitted:
 
     @property
     def levels(self) -> dict[str, tuple[Any, ...]]:
-        """What the columns of `params.probabilities` stand for, for each categorical column."""
-        return {family.column: family.levels for family in self.schema.discrete if isinstance(family, Categorical)}
+        """The levels of each categorical or ordinal column, in the order of its probabilities."""
+        return {family.column: family.levels for family in self.schema.univariate if isinstance(family, Levelled)}
+
+    def moments(self, column: str, params: Params | None = None) -> tuple[Floats, Floats]:
+        """Each component's mean and variance in a column's own units, (K,); with levels, of each one's indicator.
+
+        Given other `params`, such as a trace's, the answers have their leading axis.
+        """
+        if column not in self.columns:
+            raise InputError(f"The model has no column “{column}”.")
+        return self.schema.families[column].moments(self.params if params is None else params, column)
 
     def predict(self, data: Any, sequences: Any = None) -> Ints:
         """Each row's label, (n,), with K for noise. For a hidden Markov model, Viterbi's path."""
-        problem, point = self.on(data, sequences)
-        return problem.observations.in_source_order(self.model.decode(problem, point))
+        problem, vector = self.on(data, sequences)
+        return problem.observations.in_source_order(problem.decode(vector))
 
     def predict_proba(self, data: Any, sequences: Any = None) -> Floats:
         """The responsibilities, (n, K), with one more column for noise."""
-        problem, point = self.on(data, sequences)
-        return problem.observations.in_source_order(self.model.responsibilities(problem, point))
+        problem, vector = self.on(data, sequences)
+        return problem.observations.in_source_order(problem.responsibilities(vector))
 
     def log_density(self, data: Any, sequences: Any = None) -> Floats:
         """Of each row's observed cells, (n,); in a sequence, given the steps before. They sum to L."""
-        problem, point = self.on(data, sequences)
-        log_densities, bases = self.model.summarise(problem, point)[0], problem.observations.log_bases
+        problem, vector = self.on(data, sequences)
+        log_densities, bases = problem.summarise(vector)[0], problem.observations.log_bases
         return problem.observations.in_source_order(log_densities + (0.0 if bases is None else bases))
+
+    def component_log_densities(self, data: Any) -> Floats:
+        """ln p(each row's observed cells | component), (n, K), with one more column for noise."""
+        problem, vector = self.on(data)
+        log_densities, bases = problem.scores(vector), problem.observations.log_bases
+        return problem.observations.in_source_order(log_densities if bases is None else log_densities + bases[:, None])
 
     def impute(self, data: Any, sequences: Any = None) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The modelled columns with each gap's expected value (or likeliest category), and standard deviations.
 
         An observed cell's standard deviation is 0, and a filled category's is NaN.
         """
-        values, deviations = fill_gaps(*self.on(data, sequences), self.params)
+        problem, vector = self.on(data, sequences)
+        observations, responsibilities = problem.observations, problem.responsibilities(vector)[:, : self.model.k]
+        if self.model.noise:  # it has no opinion about a cell
+            responsibilities[~responsibilities.any(axis=1)] = self.params.weights + 1e-300
+            responsibilities /= responsibilities.sum(axis=1, keepdims=True)
+        values, deviations = dict.fromkeys(self.columns), {name: np.zeros(observations.n) for name in self.columns}
+        for family, site in problem.sites:
+            gaps = [np.flatnonzero(np.isnan(observations.stored(name))) for name in family.columns]
+            filled = family.impute(site, problem.rows, vector, gaps, responsibilities)
+            for name, stored, guesses in zip(family.columns, gaps, filled, strict=True):
+                cells = family.decode(name, np.nan_to_num(observations.columns[name]))
+                values[name] = cells = np.array(cells, cells.dtype if name in self.levels else float)
+                rows = stored if observations.source is None else observations.source[stored]
+                cells[rows], deviations[name][rows] = guesses
         index = data.index if isinstance(data, pd.DataFrame | pd.Series) else None
         return pd.DataFrame(values, index=index, copy=False), pd.DataFrame(deviations, index=index, copy=False)
 
@@ -80,29 +106,28 @@ class Fitted:
         random, params, schema = checks.random_numbers(seed), self.params, self.schema
         labels = self.model.draw_labels(params, checks.whole_number("The number of rows", n, 1, MAX_ROWS), random)
         components = np.minimum(labels, self.model.k - 1)
-        rows = gaussian_rows(params.means, params.covariances, components, random)
-        columns = dict(zip(schema.gaussian, rows.T, strict=True))
-        for family in schema.discrete:
-            columns[family.column] = family.draw(getattr(params, family.parameter)[family.column], components, random)
-        if (noise := labels == self.model.k).any():
-            for name, (low, high) in schema.bounds.items():
-                columns[name] = np.array(columns[name])
-                if name in schema.gaussian:
-                    columns[name][noise] = random.uniform(low, high, noise.sum())
-                else:
-                    drawn = random.integers(int(low), int(high) + 1, noise.sum())
-                    columns[name][noise] = np.array(self.levels[name], object)[drawn] if name in self.levels else drawn
-        return pd.DataFrame({name: columns[name] for name in self.columns}), labels
+        columns = {
+            name: cells
+            for family in schema.factors
+            for name, cells in zip(family.columns, family.sample(params, components, random), strict=True)
+        }
+        noise = np.flatnonzero(labels == self.model.k)
+        for name, (low, high) in schema.bounds.items():
+            family = schema.families[name]
+            columns[name][noise] = (
+                random.integers(int(low), int(high) + 1, len(noise)) if family.discrete else random.uniform(low, high, len(noise))
+            )
+        return pd.DataFrame({name: schema.families[name].decode(name, columns[name]) for name in self.columns}), labels
 
     def on(self, data: Any, sequences: Any = None) -> tuple[Problem, Floats]:
-        """The model on every row of `data`, and these parameters as a point, which must not be changed."""
+        """The model on every row of `data`, and these parameters as a vector, which must not be changed."""
         columns = self.schema.encode(self.schema.find(data))
-        problem, point = self._problem(columns, sequences), self._point
+        problem, vector = self._problem(columns, sequences), self._point
         if not (within := problem.observations.reaches < self._farthest).all():
             name = self.gaussian_columns[within.argmin()]
             as_numbers(name, columns[name])
             raise InputError(f"Column “{name}” has a value too far from the model to compute with.")
-        return problem, point
+        return problem, vector
 
     def _problem(self, columns: dict[str, np.ndarray], sequences: Any) -> Problem:
         rows, bounds = self.model.arrange(len(next(iter(columns.values()))), None, sequences)
@@ -115,4 +140,4 @@ class Fitted:
     @cached_property
     def _point(self) -> Floats:
         """Checked, and laid out alike whatever the rows."""
-        return self._problem(dict.fromkeys(self.columns, np.zeros(1)), None).point_of(self.params)
+        return self._problem(dict.fromkeys(self.columns, np.full(1, np.nan)), None).vector_of(self.params)

@@ -1,151 +1,125 @@
-"""A model on some rows: where its parameters lie in a point, and the conversions between points and `Params`."""
+"""A model on some rows: its E-step, and the conversions between parameter vectors and `Params`."""
 
 from collections.abc import Mapping
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
 from em_core.caching import cached_property
 from em_core.errors import InputError
-from em_core.families import gaussian
-from em_core.families.discrete import lines_of
 from em_core.families.observations import Observations
+from em_core.families.params import Params
+from em_core.families.product import Product
 from em_core.families.structures import Structure, structure_named
-from em_core.kernels.gaussian_step import Conjugate, derive_gaussians
-from em_core.kernels.layout import BLOCK, FAULT, HEADER, LEAP_LIMIT, LOG_PRIOR, Floats, Ints, Layout
-from em_core.kernels.shares import Table, derive_shares
-from em_core.models.model import Model
-from em_core.models.params import Params
-from em_core.models.prior import no_prior
+from em_core.kernels import layout as views
+from em_core.kernels.layout import Flags, Floats, Ints, constraints, faults, probability_table
+from em_core.kernels.probabilities import derive_probabilities
+from em_core.latent.model import Model
 
 
-class Problem:
-    """Enough for an E-step and for predictions. `Estimation` adds the M-step."""
+class Problem(Product):
+    """Enough for an E-step and for predictions, which come in stored order. `Estimation` adds the M-step."""
 
     def __init__(self, model: Model, observations: Observations) -> None:
-        self.model, self.observations, self.schema = model, observations, observations.schema
-        k, d = model.k, len(self.schema.gaussian)
-        self.structure = structure_named(model.covariance, d)
-        self.centres = np.array(self.schema.centres)
-
-        sizes = [HEADER, model.tie_lines * model.labels, *(k * family.width for family in self.schema.discrete), k * d]
-        *offsets, means, covariances = accumulate(sizes)
-        end = covariances + k * d * d
-        axes = 2 * end + k * d * d
-        self.layout = Layout(k, model.labels, d, means, covariances, end, 2 * end, axes, axes + 2 * k * d, end + k + 1)
+        structure = structure_named(model.covariance, len(observations.schema.gaussian))
+        super().__init__(observations, model.k, model.labels, model.parameters, structure)
+        self.model, self.centres = model, np.array(self.schema.centres)
         pseudo_count = model.prior.concentration - 1.0 if model.prior else 0.0
-        self.ties = Table(HEADER, model.tie_lines, model.labels, end, pseudo_count)
-        self.discrete = [
-            (family, Table(offset, k, family.width, end, 0.0))
-            for family, offset in zip(self.schema.discrete, offsets[1:], strict=True)
+        self.mixing = probability_table(self.layout, self.latent_slots[0], model.mixing_rows, model.labels, pseudo_count)
+        self.emitting = [(each, family, site) for family, site in self.sites for each in family.parameters]
+        self.slots = [
+            *zip(model.parameters, self.latent_slots, strict=True),
+            *((each, site.slots[each.name]) for each, _, site in self.emitting),
         ]
-        self.rows = observations.for_kernels([table for _, table in self.discrete], model.noise)
-
-        # A rough guess, which decides how work is shared and how much searching is affordable.
-        products = d if self.structure.diagonal else d * d / 2
-        a_row = 1.5 + 0.25 * d + 0.16 * products + 1.5 * len(self.rows.feature_stride) + 2.5 * (model.tie_lines - 1)
-        self.seconds_a_pass = 1e-9 * k * (observations.n * a_row * (1 + observations.has_gaps) + 150)
-
-    @cached_property
-    def prior(self) -> Conjugate:
-        return no_prior(self.layout.d)
-
-    @cached_property
-    def score_cells(self) -> Ints:
-        """Where each step's first score lies in a flattened (blocks, k, BLOCK)."""
-        block, row = np.divmod(self.observations.slots, BLOCK)
-        return block * (self.layout.k * BLOCK) + row
-
-    @property
-    def n_parameters(self) -> int:
-        return self.count_parameters(self.structure)
-
-    def count_parameters(self, structure: Structure) -> int:
-        k, d = self.layout.k, self.layout.d
-        discrete = sum(family.n_parameters for family in self.schema.discrete)
-        return self.ties.lines * (self.ties.width - 1) + k * (discrete + d) + structure.n_parameters(k, d)
-
-    def means(self, points: np.ndarray) -> np.ndarray:
-        """A view, (..., k, d), of points or statistics. Means are centred."""
-        layout = self.layout
-        return points[..., layout.means : layout.covariances].reshape(*points.shape[:-1], layout.k, layout.d)
-
-    def covariances(self, points: np.ndarray) -> np.ndarray:
-        """A view, (..., k, d, d), of the covariances in points or the scatters in statistics."""
-        return self._squares(points, self.layout.covariances)
-
-    def precisions(self, points: Floats) -> Floats:
-        return self._squares(points, self.layout.precisions)
-
-    def counts(self, statistics: Floats) -> Floats:
-        """A view of each label's sum of responsibilities, (..., labels)."""
-        return statistics[..., self.layout.end : self.layout.end + self.layout.labels]
-
-    def _squares(self, points: Floats, first: int) -> Floats:
-        k, d = self.layout.k, self.layout.d
-        return points[..., first : first + k * d * d].reshape(*points.shape[:-1], k, d, d)
-
-    def blank_points(self, count: int) -> Floats:
-        """Points of the model's structure, with equal shares and no Gaussian parameters yet."""
-        points = np.zeros((count, self.layout.point_size))
-        points[:, :LEAP_LIMIT], points[:, LEAP_LIMIT] = self.structure.constraints, 1.0
-        for table in (self.ties, *(table for _, table in self.discrete)):
-            lines_of(table, points)[:] = 1 / table.width
-        return points
-
-    def derive(self, points: Floats) -> Floats:
-        """Make points whose θ has been written or changed ready for an E-step."""
-        points[:, self.layout.end :] = points[:, LOG_PRIOR] = 0.0
-        derive_shares(self.ties, points)
-        for family, table in self.discrete:
-            family.derive(table, points)
-        if self.layout.d:
-            derive_gaussians(self.layout, self.prior, points)
-        return points
-
-    def expect(self, points: Floats) -> Floats:
-        return self.model.expect(self, points)
-
-    def read(self, points: Floats) -> Params:
-        """The parameters of one point, or of a batch of them. They share memory with points that are read-only."""
-        fields: dict[str, Any] = {"probabilities": {}, "rates": {}, **self.model.read_ties(lines_of(self.ties, points))}
-        for family, table in self.discrete:
-            fields[family.parameter][family.column] = family.read(lines_of(table, points))
-        covariances = np.array(self.covariances(points), copy=points.flags.writeable)
-        return Params(self.means(points) + self.centres, covariances, **fields)
-
-    def write(self, given: Mapping[str, Any], point: Floats) -> None:
-        """Check the parameters that are given, and write them over those in the point."""
-        k, d = self.layout.k, self.layout.d
-        if unknown := [name for name in given if name not in self.parameter_names]:
-            raise InputError(f"This model has no “{unknown[0]}”. Its parameters are {', '.join(self.parameter_names)}.")
-        self.model.write_ties(given, lines_of(self.ties, point))
-        if "means" in given:
-            self.means(point)[:] = gaussian.checked_means(given["means"], k, d) - self.centres
-        if "covariances" in given:
-            tied = self.structure.code == "EEE"
-            self.covariances(point)[:] = gaussian.checked_covariances(given["covariances"], k, d, one_matrix=tied)
-        for name in {family.parameter for family, _ in self.discrete} & set(given):
-            places = {family.column: (family, table) for family, table in self.discrete if family.parameter == name}
-            by_column = given[name]
-            if not isinstance(by_column, Mapping):
-                by_column = dict.fromkeys(places, by_column)
-            for column, value in by_column.items():
-                if column not in places:
-                    raise InputError(f"The model has no {name} for a column “{column}”.")
-                family, table = places[column]
-                lines_of(table, point)[:] = family.lines(value, k)
-
-    def point_of(self, params: Params) -> Floats:
-        points = self.blank_points(1)
-        self.write(params.as_dict(), points[0])
-        if fault := self.derive(points)[0, FAULT]:
-            raise InputError(f"The covariance of {self.model.noun} {fault:.0f} is not positive definite.")
-        return points[0]
+        """Every parameter, and where it lies in a vector."""
+        self.seconds_a_pass += 2.5e-9 * model.k * (model.mixing_rows - 1) * observations.n * (1 + observations.has_gaps)
 
     @property
     def parameter_names(self) -> list[str]:
-        ties = [name for name in self.model.tie_names if name != "noise" or self.model.noise]
-        discrete = dict.fromkeys(family.parameter for family, _ in self.discrete)
-        return [*ties, *(("means", "covariances") if self.layout.d else ()), *discrete]
+        return list(dict.fromkeys(parameter.name for parameter, _ in self.slots))
+
+    @cached_property
+    def n_parameters(self) -> int:
+        return self.n_free(np.ones(self.layout.end, bool))
+
+    def n_free(self, among: Flags) -> int:
+        """The degrees of freedom in the flagged entries of a vector."""
+        mixing = np.minimum(self.mixing.of(among).sum(axis=1), self.mixing.width - 1).sum()
+        return int(mixing) + sum(f.n_free(site, each, site.slots[each.name].of(among)) for each, f, site in self.emitting)
+
+    def count_parameters(self, structure: Structure) -> int:
+        """Under another covariance structure."""
+        k, d = self.layout.k, self.layout.d
+        return self.n_parameters - self.structure.n_parameters(k, d) + structure.n_parameters(k, d)
+
+    def means(self, vectors: np.ndarray) -> np.ndarray:
+        """A view, (..., k, d), of vectors or statistics. Means are centred."""
+        return views.means_of(self.layout, vectors)
+
+    def covariances(self, vectors: np.ndarray) -> np.ndarray:
+        """A view, (..., k, d, d), of the covariances in vectors or the scatters in statistics."""
+        return views.covariances_of(self.layout, vectors)
+
+    def precisions(self, vectors: Floats) -> Floats:
+        return views.precisions_of(self.layout, vectors)
+
+    def counts(self, statistics: Floats) -> Floats:
+        """A view of each label's sum of responsibilities, (..., labels)."""
+        return views.counts_of(self.layout, statistics)
+
+    def blank_vectors(self, count: int) -> Floats:
+        """Vectors of the model's structure, with equal probabilities and each other parameter's `initial`."""
+        vectors = views.blank_vectors(self.layout, count)
+        constraints(vectors)[:] = self.structure.constraints
+        for each, slot in self.slots:
+            slot.of(vectors)[:] = 1 / slot.shape[-1] if each.domain.simplex else each.linked(each.initial)
+        self.mixing.of(vectors)[:] = 1 / self.mixing.width
+        return vectors
+
+    def derive(self, vectors: Floats) -> Floats:
+        """Make vectors whose θ has been written or changed ready for an E-step."""
+        views.clear_derived(self.layout, vectors)
+        derive_probabilities(self.mixing, vectors)
+        for family, site in self.sites:
+            family.derive(site, vectors)
+        return vectors
+
+    def expect(self, vectors: Floats) -> Floats:
+        """The E-step: a row of statistics for each vector."""
+        return self.model.expect(self, self.for_e_step(vectors))
+
+    def responsibilities(self, vector: Floats) -> Floats:
+        return self.model.responsibilities(self, vector)
+
+    def summarise(self, vector: Floats) -> Floats:
+        return self.model.summarise(self, vector)
+
+    def decode(self, vector: Floats) -> Ints:
+        return self.model.decode(self, vector)
+
+    def read(self, vectors: Floats) -> Params:
+        """The parameters of one vector, or of a batch of them. They share memory with vectors that are read-only."""
+        values = [slot.of(vectors) for slot in self.latent_slots]
+        values += [family.read(site, each, vectors) for each, family, site in self.emitting]
+        copy = vectors.flags.writeable or None
+        return Params((each, np.array(value, copy=copy)) for (each, _), value in zip(self.slots, values, strict=True))
+
+    def write(self, given: Mapping[str, Any], vector: Floats) -> None:
+        """Check the parameters that are given, and write them over those in the vector."""
+        for name, value in given.items():
+            if not (columns := [each.column for each, _ in self.slots if each.name == name]):
+                raise InputError(f"This model has no “{name}”. Its parameters are {', '.join(self.parameter_names)}.")
+            if isinstance(value, Mapping) and (unknown := [column for column in value if column not in columns]):
+                raise InputError(f"The model has no {name} for a column “{unknown[0]}”.")
+        self.model.write_mixing(given, self.mixing.of(vector))
+        for each, family, site in self.emitting:
+            value = given.get(each.name, {})
+            if not isinstance(value, Mapping) or each.column in value:
+                family.write(site, each, value[each.column] if isinstance(value, Mapping) else value, vector)
+
+    def vector_of(self, params: Params) -> Floats:
+        vectors = self.blank_vectors(1)
+        self.write(params.as_dict(), vectors[0])
+        if fault := faults(self.derive(vectors))[0]:
+            raise InputError(f"The covariance of {self.model.noun} {fault:.0f} is not positive definite.")
+        return vectors[0]

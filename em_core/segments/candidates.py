@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from em_core.engine.grid import Cell, best_cells
-from em_core.engine.race import Field
+from em_core.engine.candidates import Candidates
 from em_core.engine.selection import checked_structures
 from em_core.engine.starts import Starter
 from em_core.kernels.layout import Ints
 from em_core.models.estimation import Estimation
-from em_core.models.model import Model
-from em_core.models.params import Params
+from em_core.latent.model import Model
+from em_core.families.params import Params
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,16 +34,16 @@ def quick_fits(
     problem, enough = starter.problem, 1e-5 * problem.observations.total_weight
     source = problem.observations.source
     points = starter.from_labels(labellings if source is None else labellings[:, source], structures=structures)
-    field = Field.of(problem, points).advanced(5, enough).leaders(1).converged(12, enough)
+    candidates = Candidates.of(problem, points).advanced(5, enough).leaders(1).converged(12, enough)
     fits = []
-    for member in range(len(field)):
-        point = field.state.points[member]
+    for member in range(len(candidates)):
+        point = candidates.state.vectors[member]
         structure = next(s for s in structures if s.constraints == tuple(point[:3]))
-        one = field[[member]]
-        sound = bool(field.sound[member])
+        one = candidates[[member]]
+        sound = bool(candidates.admissible[member])
         one.__dict__["sound"] = np.array([True])
         start = point.copy()
-        start[: problem.layout.end] = field.starts[member]
+        start[: problem.layout.end] = candidates.starts[member]
         shares = problem.observations.in_source_order(problem.model.responsibilities(problem, point))
         labels, model = shares[:, :k].argmax(axis=1), replace(problem.model, covariance=structure.code)
         fits.append(

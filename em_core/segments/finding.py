@@ -20,9 +20,9 @@ from em_core.errors import InputError
 from em_core.findings import Finding
 from em_core.kernels.layout import Floats, Ints
 from em_core.limits import MAX_K
-from em_core.models.mixture import Mixture
-from em_core.models.params import Params
-from em_core.models.posing import pose
+from em_core.latent.mixture import Mixture
+from em_core.families.params import Params
+from em_core.models.preparation import prepare
 from em_core.progress import Progress, portion, reporting
 from em_core.segments.coordinates import coordinates_of
 from em_core.segments.one_group import has_groups
@@ -143,7 +143,7 @@ def find_segments(
         prepared = prepare_table(frame, wanted, restored, checked_weights(weights, len(frame)), random)
         # Codes are gaps already, so whatever looks like one now is real.
         model = Mixture(1, "full", prepared.families, noise=noise, restore_codes=tuple(prepared.families))
-        whole = pose(model, prepared.data.iloc[prepared.rows.order], None, None, drop_dependent=False)
+        whole = prepare(model, prepared.data.iloc[prepared.rows.order], None, None, drop_dependent=False)
         space = coordinates_of(prepared.sample, prepared.modelled)
         search = Search(whole.on(whole.observations.part(prepared.rows.sample)), space, covariance, seed)
         ranked = search.ranked(search.ks, portion(report, 0.1, 0.8))

@@ -11,9 +11,9 @@ from scipy.special import ndtr, ndtri
 from em_core.analysis.choosing.separation import APART, TOLD_APART
 from em_core.data.sampling import spread_rows
 from em_core.kernels.layout import Floats
-from em_core.models.mixture import Mixture
-from em_core.models.params import Params
-from em_core.models.posing import pose
+from em_core.latent.mixture import Mixture
+from em_core.families.params import Params
+from em_core.models.preparation import prepare
 from em_core.progress import pulse
 from em_core.segments.candidates import quick_fits
 from em_core.segments.coordinates import principal_axes, scale_of
@@ -40,7 +40,7 @@ def has_groups(prepared: Prepared, ranked: list[Ranked], random: np.random.Gener
     data, categories = _as_a_copula(prepared, rows, random)
     if not (seen := data.notna().any(axis=1).to_numpy()).all():
         data, rows = data[seen], rows[seen]
-    problem = pose(Mixture(1, families=dict.fromkeys(categories, "categorical")), data, None, None, False)
+    problem = prepare(Mixture(1, families=dict.fromkeys(categories, "categorical")), data, None, None, False)
     alone = quick_fits(problem, 1, ["EEE"], np.zeros((1, len(rows)), np.int64), random)
     bar = min((fit.cell.bic for fit in alone), default=np.inf) - LEAD - LEAD_A_ROW * len(rows)
     for k in sorted({2, 3, 4, best.k} & {one.k for one in ranked}):

@@ -9,9 +9,9 @@ import pandas as pd
 from em_core.analysis.resampling.refitting import refit_resamples
 from em_core.errors import InputError
 from em_core.families.categorical import Categorical
+from em_core.families.params import Params
 from em_core.kernels.layout import Floats
 from em_core.models.fitted import Fitted
-from em_core.models.params import Params
 from em_core.progress import Progress
 from em_core.segments.segmentation import Segmentation, segment
 

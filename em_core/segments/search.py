@@ -14,8 +14,8 @@ from em_core.engine.starts import Starter
 from em_core.kernels.layout import Floats, Ints
 from em_core.limits import MAX_K
 from em_core.models.estimation import Estimation
-from em_core.models.mixture import Mixture
-from em_core.models.posing import pose
+from em_core.latent.mixture import Mixture
+from em_core.models.preparation import prepare
 from em_core.progress import Progress
 from em_core.segments.candidates import Fit, quick_fits
 from em_core.segments.coordinates import Coordinates
@@ -47,7 +47,7 @@ class Search:
     def __init__(self, problem: Estimation, space: Coordinates, covariance: str | None, seed: int) -> None:
         self.structures = (covariance,) if covariance else STRUCTURES
         self.problem, self.space, self.seed = problem, space, seed
-        self._components = pose(Mixture(1), space.points[:, : space.leading], None, None, drop_dependent=False)
+        self._components = prepare(Mixture(1), space.points[:, : space.leading], None, None, drop_dependent=False)
         self._fits: dict[int, list[Fit]] = {}
         self._votes: dict[int, list[Ints]] = {}
 

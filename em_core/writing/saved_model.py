@@ -14,15 +14,16 @@ from em_core.wording import quoted
 from em_core.writing.files import write_file
 from em_core.writing.model_document import from_document, to_document
 
-FORMAT, VERSION = "em-explorer-model", 1
+FORMAT, VERSION = "em-explorer-model", 2  # version 1 is a part of it
 MOST_BRACKETS = 1_000_000  # a parsed list takes some 30 times the room of its text; the largest model has 25,000
 _NOT_A_MODEL = "This is not a model saved by EM Explorer."
 
 
 def save_model(model: Fitted, path: str | os.PathLike[str] | None = None) -> bytes:
     """The model as JSON, which is also written to `path` if one is given. It holds no rows of the data."""
-    document = {"format": FORMAT, "version": VERSION, **to_document(segment(model))}
+    saved = segment(model)
     try:
+        document = {"format": FORMAT, "version": VERSION, **to_document(saved)}
         entries = (document | {"checksum": _checksum(document)}).items()
         lines = [f' "{key}": {json.dumps(value, ensure_ascii=False, allow_nan=False)}' for key, value in entries]
         content = ("{\n" + ",\n".join(lines) + "\n}\n").encode()
@@ -43,12 +44,12 @@ def load_model(source: str | os.PathLike[str] | bytes | IO[bytes]) -> Segmentati
     if type(version) is int and version > VERSION:
         raise InputError("The model was saved by a newer EM Explorer. Update this one to open it.")
     try:
-        if type(version) is not int or version != VERSION:
+        if type(version) is not int or version < 1:
             raise InputError("It has no version.")
         if "checksum" in document and document.pop("checksum") != _checksum(document):
             raise InputError("Its contents have changed since it was saved.")
         return from_document({key: value for key, value in document.items() if key not in ("format", "version")})
-    except (InputError, RecursionError, UnicodeError) as error:
+    except (ValueError, RecursionError) as error:
         cause = error if isinstance(error, InputError) else "It cannot be read."
         raise InputError(f"The model file is damaged. {cause}") from None
 

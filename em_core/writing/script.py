@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from em_core.data.dataset import Dataset
-from em_core.models.prior import Prior
+from em_core.families.box_cox import BoxCox
+from em_core.families.univariate import Univariate
+from em_core.families.prior import Prior
 from em_core.segments.segmentation import Segmentation
 
 DATA_FILE = "data.csv"
@@ -31,6 +33,7 @@ def script(dataset: Dataset, segmentation: Segmentation, verb: str, arguments: M
         ]
     else:
         own = {"k": model.k, "covariance": model.covariance, "prior": model.prior, "noise": model.noise}
+        own |= {} if model.tails == "gaussian" else {"tails": model.tails}
         fit = [
             _call("model = em.Mixture", [], {name: value for name, value in own.items() if value} | described),
             _call("result = em.run", ["model", "data", *weights], arguments),
@@ -71,8 +74,10 @@ def _literal(value: Any) -> str:
     if isinstance(value, Prior):
         changed = {name: given for name, given in vars(value).items() if given != getattr(Prior, name)}
         return _call("em.Prior", [], changed)
+    if isinstance(value, BoxCox | Univariate):
+        return f"em.{value!r}"
     if isinstance(value, dict):
-        return _wrapped("{", [f"{key!r}: {entry!r}" for key, entry in value.items()], "}")
+        return _wrapped("{", [f"{key!r}: {_literal(entry)}" for key, entry in value.items()], "}")
     return repr(value)
 
 

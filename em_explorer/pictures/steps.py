@@ -47,7 +47,7 @@ class Frames:
         averages = []
 
         def at(iteration: int) -> np.ndarray:
-            stored = result.model.responsibilities(problem, problem.point_of(result.trace.params[iteration]))
+            stored = result.model.responsibilities(problem, problem.vector_of(result.trace.params[iteration]))
             posteriors = problem.observations.in_source_order(stored)
             averages.append(posteriors.mean(axis=0))
             return posteriors[rows]

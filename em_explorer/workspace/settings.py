@@ -43,8 +43,8 @@ class Settings:
             value = _plain(getattr(self, name))
             if name == "start" and not isinstance(value, str):
                 value = _parameters(value)
-            is_sound, requirement = _CHECKS[name]
-            if not is_sound(value):
+            is_admissible, requirement = _CHECKS[name]
+            if not is_admissible(value):
                 raise InputError(requirement)
             object.__setattr__(self, name, value)
 

@@ -9,7 +9,7 @@ from em_core.analysis.choosing.grouping import grouping_of
 from em_core.data.dataset import Dataset
 from em_core.data.presets import preset
 from em_core.data.samples import sample
-from em_core.models.posing import problem_of
+from em_core.models.preparation import problem_of
 from tests.made_up import groups, mixed_table, reference, with_gaps
 
 FEW = range(1, 6)
@@ -21,7 +21,7 @@ def random(seed=0):
 
 def group_components(fitted, data):
     problem = problem_of(fitted, data, None, None)
-    return grouping_of(problem, problem.point_of(fitted.params), random()).groups
+    return grouping_of(problem, problem.vector_of(fitted.params), random()).groups
 
 
 def skewed_columns(choice):

@@ -6,7 +6,7 @@ import pytest
 
 import em_core as em
 from em_core.analysis.starts.best_start import stands_for_groups
-from em_core.engine.acceleration import PASSES_A_LEAP
+from em_core.engine.acceleration import PASSES_A_SQUAREM_STEP
 from em_explorer.views.starts.failures import FAILURES
 
 
@@ -62,7 +62,7 @@ def test_acceleration_reaches_the_same_top_in_a_fraction_of_the_work():
     _, slow, quick = both("slow")
     assert slow.converged
     assert slow.n_iter > 500
-    assert PASSES_A_LEAP * quick.n_iter < slow.n_iter / 4
+    assert PASSES_A_SQUAREM_STEP * quick.n_iter < slow.n_iter / 4
     assert quick.log_likelihood == pytest.approx(slow.log_likelihood, abs=0.01)
 
 

@@ -12,11 +12,11 @@ from em_core.engine.grid import Cell
 from em_core.engine.result import Result
 from em_core.engine.selection import checked_ks, checked_structures, choose, table_of
 from em_core.errors import InputError
+from em_core.families.prior import Prior
+from em_core.latent.mixture import Mixture
+from em_core.latent.model import Model
 from em_core.models.fitted import Fitted
-from em_core.models.mixture import Mixture
-from em_core.models.model import Model
-from em_core.models.posing import pose
-from em_core.models.prior import Prior
+from em_core.models.preparation import prepare
 from em_core.progress import Progress, reporting
 
 
@@ -54,6 +54,7 @@ def select(
     sequences: Any = None,
     progress: Progress | None = None,
     watch: Callable[[pd.DataFrame], None] | None = None,
+    tails: str = "gaussian",
 ) -> Choice:
     """Fit every `k` with every `covariance` (by default, all structures), and choose by BIC.
 
@@ -63,7 +64,7 @@ def select(
         raise InputError("`model` must be em.Mixture or em.HiddenMarkov itself, since `select` chooses K.")
     ks, random = checked_ks(k), checks.random_numbers(seed)
     with reporting(progress) as report:
-        problem = pose(model(1, "full", families, prior, noise, restore_codes), data, weights, sequences)
+        problem = prepare(model(1, "full", families, prior, noise, restore_codes, tails), data, weights, sequences)
         best, cells = choose(problem, ks, checked_structures(covariance, problem.layout.d), random, report, watch)
         verdict, findings = judge(problem, best, cells, random)
     return Choice(replace(best, findings=(*best.findings, *findings)), table_of(cells), verdict, tuple(cells))

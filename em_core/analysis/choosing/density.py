@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from em_core.analysis.choosing.choice import Choice, select
+from em_core.families.prior import Prior
 from em_core.models.fitted import Fitted
-from em_core.models.prior import Prior
 from em_core.progress import Progress
 
 MOST_PIECES = 20

@@ -14,7 +14,7 @@ import numpy as np
 from em_core.analysis.choosing.cloud import Cloud, cloud_of
 from em_core.analysis.choosing.dips import dip_evidence
 from em_core.analysis.choosing.humps import gaussians_evidence
-from em_core.engine.soundness import APART_IN_OTHER_COLUMNS
+from em_core.engine.admissibility import APART_IN_OTHER_COLUMNS
 from em_core.families.categorical import Categorical
 from em_core.families.discrete import lines_of
 from em_core.kernels.layout import Floats

@@ -8,8 +8,8 @@ import pandas as pd
 
 from em_core.analysis.choosing.choice import Choice, select
 from em_core.engine.result import bic
-from em_core.models.hidden_markov import HiddenMarkov
-from em_core.models.mixture import Mixture
+from em_core.latent.hidden_markov import HiddenMarkov
+from em_core.latent.mixture import Mixture
 from em_core.progress import Progress, silent
 
 CLEAR_LEAD = 6.0  # in BIC: odds of about 20 to 1

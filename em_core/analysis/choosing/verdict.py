@@ -8,9 +8,9 @@ import numpy as np
 
 from em_core.analysis.choosing.grouping import Group, Grouping, grouping_of
 from em_core.analysis.choosing.shapes import FEW_ROWS, skew_findings, why_joined
+from em_core.engine.admissibility import APART_IN_OTHER_COLUMNS
 from em_core.engine.grid import Cell
 from em_core.engine.result import Result
-from em_core.engine.soundness import APART_IN_OTHER_COLUMNS
 from em_core.findings import Finding
 from em_core.models.estimation import Estimation
 from em_core.wording import counted, listed
@@ -68,7 +68,7 @@ def judge(
     def grouping_for(cell: Cell) -> Grouping:
         posed = problem.varied(k=cell.k, covariance=cell.structure.code)
         assert cell.params is not None
-        return grouping_of(posed, posed.point_of(cell.params), random)
+        return grouping_of(posed, posed.vector_of(cell.params), random)
 
     sound = sorted((cell for cell in cells if cell.params is not None), key=lambda cell: round(cell.score, 3))
     winner = next(cell for cell in sound if cell.params is best.params)

@@ -8,22 +8,22 @@ import numpy as np
 from em_core import checks
 from em_core.analysis.resampling.refitting import MOST_DRAWS
 from em_core.data.facts import Facts, column_facts
+from em_core.engine.candidates import Candidates
 from em_core.engine.few_values import few_valued_columns
 from em_core.engine.proposals import Partition, varied_labels
-from em_core.engine.race import Field
 from em_core.engine.search import exploring_rows, varied, widened
 from em_core.engine.starts import Starter
 from em_core.errors import InputError
 from em_core.families.observations import Observations
+from em_core.families.params import Params
 from em_core.models.estimation import Estimation
 from em_core.models.fitted import Fitted
-from em_core.models.params import Params
-from em_core.models.posing import problem_of
+from em_core.models.preparation import problem_of
 from em_core.progress import Progress, reporting
 
 LEVEL = 0.05
 FRESH_STARTS, SPLITS, FINALISTS = 5, 5, 3
-TOLERANCE, MOST_LEAPS = 2e-3, 40
+TOLERANCE, MOST_SQUAREM_STEPS = 2e-3, 40
 SOFTENING = 1e-3
 
 
@@ -78,17 +78,17 @@ def _statistic(problem: Estimation, params: Params, guarded: list[int], random: 
     larger = problem.varied(k=k + 1)
     starter = Starter(larger, random, rows)
     parent = Starter(starter.problem.varied(k=k), random, starter.n)
-    start = Field.of(parent.problem, parent.softened(problem.point_of(params)[None], SOFTENING))
-    null = Field.of(problem, start.state.points, guarded).converged(MOST_LEAPS, TOLERANCE)
+    start = Candidates.of(parent.problem, parent.softened(problem.vector_of(params)[None], SOFTENING))
+    null = Candidates.of(problem, start.state.vectors, guarded).converged(MOST_SQUAREM_STEPS, TOLERANCE)
     if not len(null):
         return 0.0
     labels = np.concatenate(
         [varied_labels(starter, FRESH_STARTS), Partition(parent, *start.state.take(0)).grown(SPLITS)]
     )
-    field = Field.of(starter.problem, varied(starter, starter.from_labels(labels)), guarded)
-    field = field.advanced(6, TOLERANCE).leaders(FINALISTS).converged(5, TOLERANCE).leaders(1)
-    field = widened(field, starter, larger).converged(MOST_LEAPS, TOLERANCE)
-    return max(2 * float(field.earned[0] - null.earned[0]), 0.0) if field.sound.any() else 0.0
+    candidates = Candidates.of(starter.problem, varied(starter, starter.from_labels(labels)), guarded)
+    candidates = candidates.advanced(6, TOLERANCE).leaders(FINALISTS).converged(5, TOLERANCE).leaders(1)
+    candidates = widened(candidates, starter, larger).converged(MOST_SQUAREM_STEPS, TOLERANCE)
+    return max(2 * float(candidates.earned[0] - null.earned[0]), 0.0) if candidates.admissible.any() else 0.0
 
 
 def _simulate(problem: Estimation, fitted: Fitted, random: np.random.Generator) -> Estimation:
@@ -104,7 +104,7 @@ def _simulate(problem: Estimation, fitted: Fitted, random: np.random.Generator) 
             columns[name] = _rounded(columns[name], fact)
         if like is not None and fact.has_gaps:
             columns[name] = np.where(np.isnan(observations.stored(name)[like]), np.nan, columns[name])
-        drawn = column_facts(name, columns[name], None) if name in schema.gaussian else None
+        drawn = None if schema.families[name].discrete else column_facts(name, columns[name], None)
         facts[name] = drawn if drawn and drawn.low < drawn.high else fact
     return Estimation(problem.model, Observations(schema, columns), facts)
 

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 
 from em_core import checks
-from em_core.engine.race import Field
+from em_core.engine.candidates import Candidates
 from em_core.engine.starts import Starter
 from em_core.errors import InputError
 from em_core.families.observations import Observations
+from em_core.families.params import Params
 from em_core.models.fitted import Fitted
-from em_core.models.params import Params
-from em_core.models.posing import problem_of
+from em_core.models.preparation import problem_of
 from em_core.progress import Progress, reporting
 
 MOST_DRAWS = 10_000
-MOST_LEAPS = 100
+MOST_SQUAREM_STEPS = 100
 TOLERANCE = 1e-4  # in |ΔQ|; where components overlap, refits that stop sooner give too narrow intervals
 SOFTENING = 1e-3  # EM never leaves a probability of 0
 
@@ -48,17 +48,17 @@ def refit_resamples(
     with reporting(progress) as report:
         problem = problem_of(fitted, data, weights, sequences)
         observations = problem.observations
-        start = Starter(problem, random).softened(problem.point_of(fitted.params)[None], SOFTENING)
+        start = Starter(problem, random).softened(problem.vector_of(fitted.params)[None], SOFTENING)
         resample = _rows if problem.model.independent_rows else _stretches
         size = round(observations.total_weight) if observations.n <= most_rows else most_rows
-        points = []
+        vectors = []
         for draw in range(draws):
             report(draw / draws, f"resample {draw + 1} of {draws}")
-            field = Field.of(problem.on(resample(observations, max(size, 1), random)), start.copy())
-            points += list(field.converged(MOST_LEAPS, TOLERANCE).state.points)
-    if not points:
+            candidates = Candidates.of(problem.on(resample(observations, max(size, 1), random)), start.copy())
+            vectors += list(candidates.converged(MOST_SQUAREM_STEPS, TOLERANCE).state.vectors)
+    if not vectors:
         raise InputError(f"A {problem.model.noun} collapsed in every resample. Try a smaller K, or a prior.")
-    return Refits(problem.read(np.array(points)), draws - len(points), (size / observations.total_weight) ** 0.5)
+    return Refits(problem.read(np.array(vectors)), draws - len(vectors), (size / observations.total_weight) ** 0.5)
 
 
 def _rows(observations: Observations, size: int, random: np.random.Generator) -> Observations:

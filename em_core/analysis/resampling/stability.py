@@ -9,7 +9,7 @@ import numpy as np
 from em_core import checks
 from em_core.analysis.resampling.refitting import refit_resamples
 from em_core.models.fitted import Fitted
-from em_core.models.posing import problem_of
+from em_core.models.preparation import problem_of
 from em_core.progress import Progress, reporting
 
 ROWS_TO_COMPARE = 5000
@@ -54,11 +54,11 @@ def stability(
     with reporting(progress) as report:
         refits = refit_resamples(fitted, data, draws, seed, weights, sequences, progress=report)
         whole = problem_of(fitted, data, weights, sequences)
-        point = whole.point_of(fitted.params)
-        problem = whole.subsample(ROWS_TO_COMPARE, checks.random_numbers(seed), point)
-        counts, before = problem.observations.stored_weights, members[problem.model.decode(problem, point)]
+        vector = whole.vector_of(fitted.params)
+        problem = whole.subsample(ROWS_TO_COMPARE, checks.random_numbers(seed), vector)
+        counts, before = problem.observations.stored_weights, members[problem.decode(vector)]
         agreements = np.empty((len(refits.params.means), len(parts)))
         for draw in range(len(agreements)):
-            after = members[problem.model.decode(problem, problem.point_of(refits.params[draw]))]
+            after = members[problem.decode(problem.vector_of(refits.params[draw]))]
             agreements[draw] = counts @ (before * after) / (counts @ np.maximum(before, after) + 1e-300)
     return Stability(parts, agreements, refits.failed)

@@ -7,14 +7,14 @@ import numpy as np
 from scipy.special import entr
 
 from em_core import checks
-from em_core.analysis.starts.ends import Ends, climb_all, require_room
+from em_core.analysis.starts.ends import Ends, iterate_all, require_room
 from em_core.analysis.views.projection import Projection
 from em_core.engine.given import given_starts
 from em_core.engine.loop import Rules
 from em_core.errors import InputError
-from em_core.models.model import Model
-from em_core.models.params import Params
-from em_core.models.posing import pose_as_given
+from em_core.families.params import Params
+from em_core.latent.model import Model
+from em_core.models.preparation import prepare_as_given
 from em_core.progress import Progress, reporting
 
 MAX_SIZE = 100
@@ -89,11 +89,11 @@ def basin_map(
     """Run EM from every cell of the sweep, as one batch."""
     rules = Rules.checked(eps1, eps2, max_iter)
     with reporting(progress) as report:
-        problem = pose_as_given(model, data, weights, sequences)
+        problem = prepare_as_given(model, data, weights, sequences)
         require_room(problem, sweep.size**2)
-        points = np.repeat(given_starts(problem, [sweep.start], checks.random_numbers(0)), sweep.size**2, axis=0)
-        problem.means(points)[:] = sweep.means() - problem.centres
-        return climb_all(problem, problem.derive(points), rules, accelerate, report)
+        vectors = np.repeat(given_starts(problem, [sweep.start], checks.random_numbers(0)), sweep.size**2, axis=0)
+        problem.means(vectors)[:] = sweep.means() - problem.centres
+        return iterate_all(problem, problem.derive(vectors), rules, accelerate, report)
 
 
 def variety(ends: Ends) -> float:

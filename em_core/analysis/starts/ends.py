@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from em_core.engine.acceleration import leap
+from em_core.engine.acceleration import squarem_step
 from em_core.engine.diagnosis import identical_components
-from em_core.engine.loop import Rules, State, Watch, begin, climb, em_step
+from em_core.engine.loop import Rules, State, Watch, begin, em_step, iterate
 from em_core.engine.optima import group_ends
 from em_core.engine.search import tolerance
-from em_core.engine.soundness import is_sound
 from em_core.errors import InputError
 from em_core.kernels.layout import Flags, Floats, Ints
 from em_core.kernels.steps import DEGENERATE
@@ -21,7 +20,7 @@ from em_core.progress import Progress
 KINDS = ("optimum", "saddle", "spurious", "collapse")
 MOST_BYTES = 2**27
 SECONDS_AN_ITERATION = 0.03  # of a part of the batch, by the rough guess at a pass's cost
-MOST_LEAPS = 400
+MOST_SQUAREM_STEPS = 400
 CURVE_ITERATIONS = np.unique(np.concatenate([np.arange(40), np.geomspace(40, 100_000, 160).round().astype(np.int64)]))
 
 
@@ -74,19 +73,19 @@ def close_enough(rows: float) -> float:
 
 
 def require_room(problem: Estimation, count: int) -> None:
-    if count > (most := MOST_BYTES // (8 * problem.layout.point_size)):
+    if count > (most := MOST_BYTES // (8 * problem.layout.vector_size)):
         raise InputError(
             f"A model this large has room for {most:,} starts at once, not {count:,}. Use fewer starts, columns or "
             "components."
         )
 
 
-def climb_all(problem: Estimation, points: Floats, rules: Rules, accelerate: bool, report: Progress) -> Ends:
+def iterate_all(problem: Estimation, vectors: Floats, rules: Rules, accelerate: bool, report: Progress) -> Ends:
     """Run every start as `run` would, then follow each on to convergence to see which of them end alike."""
-    count = len(points)
+    count = len(vectors)
     marks = CURVE_ITERATIONS[: np.searchsorted(CURVE_ITERATIONS, rules.max_iter) + 1]
     curves, columns = np.full((count, len(marks)), np.nan), {int(mark): at for at, mark in enumerate(marks)}
-    limits = State(np.empty_like(points), np.empty((count, problem.layout.statistics_size)))
+    limits = State(np.empty_like(vectors), np.empty((count, problem.layout.statistics_size)))
     iterations, objectives, broken = np.zeros(count, np.int64), np.empty(count), np.zeros(count, bool)
 
     def watcher(part: Ints, share: Callable[[float], float], stage: str, records: bool) -> Watch:
@@ -101,18 +100,20 @@ def climb_all(problem: Estimation, points: Floats, rules: Rules, accelerate: boo
         def share(done: float) -> float:
             return (part[0] + done * len(part)) / count
 
-        state = begin(problem, points[part])
+        state = begin(problem, vectors[part])
         curves[part, 0] = problem.objectives(*state)
         watch = watcher(part, lambda done: share(0.85 * done), f"climbing from {count:,} starts", True)
-        ended = climb(problem, state, rules, leap if accelerate else em_step, watch)
+        ended = iterate(problem, state, rules, squarem_step if accelerate else em_step, watch)
         iterations[part], objectives[part] = ended.iterations, problem.objectives(*ended.state)
-        broken[part] = ended.verdicts >= DEGENERATE
+        broken[part] = ended.statuses >= DEGENERATE
         limits.put(part, ended.state)
         if len(alive := part[~broken[part]]):
             watch = watcher(alive, lambda done: share(0.85 + 0.15 * done), "seeing where they lead", False)
-            further = climb(problem, limits.take(alive), Rules(0.0, tolerance(problem), MOST_LEAPS), leap, watch)
+            further = iterate(
+                problem, limits.take(alive), Rules(0.0, tolerance(problem), MOST_SQUAREM_STEPS), squarem_step, watch
+            )
             limits.put(alive, further.state)
-            broken[alive] = further.verdicts >= DEGENERATE
+            broken[alive] = further.statuses >= DEGENERATE
 
     at_once = max(int(SECONDS_AN_ITERATION / (problem.seconds_a_pass + problem.seconds_an_m_step)), 2)
     for first in range(0, count, at_once):
@@ -138,7 +139,7 @@ def _destinations(
         top = example if group < 0 else members[heights[members].argmax()]
         destination = Destination(
             kind="collapse" if group < 0 else _kind(problem, limits.take([top])),
-            fitted=Fitted(problem.model, problem.schema, problem.read(limits.points[example])),
+            fitted=Fitted(problem.model, problem.schema, problem.read(limits.vectors[example])),
             log_likelihood=float(problem.log_likelihoods(limits.statistics[top])),
             objective=float(heights[top]),
             count=len(members),
@@ -153,6 +154,6 @@ def _destinations(
 
 
 def _kind(problem: Estimation, end: State) -> str:
-    if identical_components(problem, end.points[0]):
+    if identical_components(problem, end.vectors[0]):
         return "saddle"
-    return "optimum" if is_sound(problem, end)[0] else "spurious"
+    return "optimum" if problem.is_admissible(*end)[0] else "spurious"

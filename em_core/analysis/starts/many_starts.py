@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from em_core import checks
-from em_core.analysis.starts.ends import Ends, climb_all, require_room
+from em_core.analysis.starts.ends import Ends, iterate_all, require_room
 from em_core.engine.given import drawn_starts
 from em_core.engine.loop import Rules
 from em_core.engine.starts import START_METHODS
 from em_core.errors import InputError
-from em_core.models.model import Model
-from em_core.models.posing import pose_as_given
+from em_core.latent.model import Model
+from em_core.models.preparation import prepare_as_given
 from em_core.progress import Progress, portion, reporting
 
 MAX_STARTS = 1000
@@ -83,11 +83,11 @@ def many_starts(
         raise InputError("Choose at least one method to draw the starts.")
     draws = tuple(Draw(methods[at % len(methods)], seed + at // len(methods)) for at in range(count))
     with reporting(progress) as report:
-        problem = pose_as_given(model, data, weights, sequences)
+        problem = prepare_as_given(model, data, weights, sequences)
         require_room(problem, count)
-        points = problem.blank_points(count)
+        vectors = problem.blank_vectors(count)
         for at, draw in enumerate(draws):
             report(DRAWING_SHARE * at / count, "drawing the starts")
-            points[at] = drawn_starts(problem, draw.method, 1, checks.random_numbers(draw.seed))[0]
+            vectors[at] = drawn_starts(problem, draw.method, 1, checks.random_numbers(draw.seed))[0]
 
-        return ManyStarts(draws, climb_all(problem, points, rules, accelerate, portion(report, DRAWING_SHARE, 1.0)))
+        return ManyStarts(draws, iterate_all(problem, vectors, rules, accelerate, portion(report, DRAWING_SHARE, 1.0)))

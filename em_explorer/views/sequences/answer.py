@@ -61,8 +61,8 @@ def current_answer(series: Series, controls: Controls, run: Run) -> Answer | Non
 
     def compare(found: em.Result) -> tuple[em.Result, bool]:
         """The best fit in the run's colours, and whether the run is sound."""
-        is_sound = played.stop_reason != "degenerate" and stands_for_groups(played, data, sequences=sequences)
-        return in_steady_order(found, data, played.predict(data, sequences)), is_sound
+        is_admissible = played.stop_reason != "degenerate" and stands_for_groups(played, data, sequences=sequences)
+        return in_steady_order(found, data, played.predict(data, sequences)), is_admissible
 
     best, result = None, played
     if found and (compared := compute("sequences-best", run.inputs, lambda _: compare(found))):

@@ -10,12 +10,12 @@ from em_core.families.observations import Observations
 from em_core.families.screening import screen
 from em_core.families.structures import structure_named
 from em_core.findings import Finding
+from em_core.latent.model import Model
 from em_core.models.estimation import Estimation
 from em_core.models.fitted import Fitted
-from em_core.models.model import Model
 
 
-def pose(model: Model, data: Any, weights: Any, sequences: Any, drop_dependent: bool = True) -> Estimation:
+def prepare(model: Model, data: Any, weights: Any, sequences: Any, drop_dependent: bool = True) -> Estimation:
     """Check and screen the data for a model."""
     if not isinstance(model, Model):
         raise InputError("The model must be one such as em.Mixture(k=3) or em.HiddenMarkov(k=2).")
@@ -26,7 +26,7 @@ def pose(model: Model, data: Any, weights: Any, sequences: Any, drop_dependent: 
     counted = None if weights is None or weights.all() else np.flatnonzero(weights)
     if weights is not None and counted is not None:
         columns, weights = {name: column.take(counted) for name, column in columns.items()}, weights[counted]
-    screened = screen(columns, has_names(data), weights, model.families or {}, model.restore_codes, drop_dependent)
+    screened = screen(columns, has_names(data), weights, model.families or {}, model.tails, model.restore_codes, drop_dependent)
 
     findings = screened.findings
     if model.independent_rows and all(fact.has_gaps for fact in screened.facts.values()):
@@ -45,16 +45,16 @@ def pose(model: Model, data: Any, weights: Any, sequences: Any, drop_dependent: 
     return problem
 
 
-def pose_as_given(model: Model, data: Any, weights: Any, sequences: Any) -> Estimation:
+def prepare_as_given(model: Model, data: Any, weights: Any, sequences: Any) -> Estimation:
     """A dependent column is left out only where it would make every covariance singular."""
     singular = isinstance(model, Model) and not (structure_named(model.covariance).diagonal or model.prior)
-    return pose(model, data, weights, sequences, drop_dependent=singular)
+    return prepare(model, data, weights, sequences, drop_dependent=singular)
 
 
 def problem_of(fitted: Fitted, data: Any, weights: Any, sequences: Any) -> Estimation:
     """The data as the fit saw it. Only some fits leave out a dependent column."""
     for drop_dependent in True, False:
-        problem = pose(fitted.model, data, weights, sequences, drop_dependent)
-        if (problem.schema.gaussian, problem.schema.discrete) == (fitted.schema.gaussian, fitted.schema.discrete):
+        problem = prepare(fitted.model, data, weights, sequences, drop_dependent)
+        if (problem.schema.gaussian, problem.schema.univariate) == (fitted.schema.gaussian, fitted.schema.univariate):
             return problem
     raise InputError("This is not the data that the model was fitted to.")

@@ -1,32 +1,32 @@
-"""What every model is told, and what each way of tying the hidden labels together provides."""
+"""What every model is told, and what each way of drawing the hidden labels provides."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from em_core import checks
 from em_core.errors import InputError
 from em_core.families.observations import Observations
+from em_core.families.params import Params
+from em_core.families.prior import Prior
+from em_core.families.parameter import Parameter
+from em_core.families.product import Product
+from em_core.families.screening import TAILS
 from em_core.families.structures import structure_named
 from em_core.findings import Finding
 from em_core.kernels.layout import Floats, Ints
 from em_core.limits import MAX_K
-from em_core.models.params import Params
-from em_core.models.prior import Prior
-
-if TYPE_CHECKING:
-    from em_core.models.problem import Problem
 
 
 @dataclass(frozen=True)
 class Model(ABC):
     """`k` components, each a product of `families` over the columns. A `prior` makes the fit MAP.
 
-    `restore_codes` names the columns in which 9999 and its like are real values. In a point, the labels' own
-    parameters are the *ties*: lines of shares that sum to one.
+    `restore_codes` names the columns in which 9999 and its like are real values. The labels' own parameters, the
+    mixing weights or a chain's transitions, are a table whose rows sum to one.
     """
 
     k: int
@@ -35,15 +35,17 @@ class Model(ABC):
     prior: Prior | None = None
     noise: bool = False
     restore_codes: Sequence[str] = ()
+    tails: str = "gaussian"
 
     noun: ClassVar[str]
     """What one of the k is called."""
-    tie_names: ClassVar[tuple[str, ...]]
     independent_rows: ClassVar[bool]
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "k", checks.whole_number("K", self.k, 1, MAX_K))
         structure_named(self.covariance)
+        if not (isinstance(self.tails, str) and self.tails in TAILS):
+            raise InputError(f"The tails must be {' or '.join(TAILS)}.")
         if not isinstance(self.families, Mapping | None):
             raise InputError("`families` must map column names to families, as in {'visits': 'poisson'}.")
         if not isinstance(self.prior, Prior | None):
@@ -59,7 +61,12 @@ class Model(ABC):
 
     @property
     @abstractmethod
-    def tie_lines(self) -> int: ...
+    def parameters(self) -> tuple[Parameter, ...]:
+        """Those of the labels, which end to end are the mixing table."""
+
+    @property
+    @abstractmethod
+    def mixing_rows(self) -> int: ...
 
     @abstractmethod
     def arrange(self, n: int, weights: Any, sequences: Any) -> tuple[Ints | None, Ints | None]:
@@ -70,44 +77,40 @@ class Model(ABC):
         """About `size` rows that stand for the whole, with the `rare` ones among them if that can be done fairly."""
 
     @abstractmethod
-    def read_ties(self, lines: Floats) -> dict[str, Any]:
-        """The fields of `Params`, from lines (..., tie_lines, labels)."""
+    def write_mixing(self, given: Mapping[str, Any], table: Floats) -> None:
+        """Check and write those of the parameters that are given."""
 
     @abstractmethod
-    def write_ties(self, given: Mapping[str, Any], lines: Floats) -> None:
-        """Check and write those of the fields that are given."""
+    def count_mixing(self, product: Product, labels: Ints, choices: Floats, counts: Floats) -> Floats:
+        """The mixing table's statistics, (starts, mixing_rows, labels), for responsibilities choices[labels] with these sums."""
 
     @abstractmethod
-    def count_ties(self, problem: "Problem", labels: Ints, shares: Floats, counts: Floats) -> Floats:
-        """The ties' statistics, (starts, tie_lines, labels), for responsibilities shares[labels] with these sums."""
+    def perturb_mixing(self, table: Floats, random: np.random.Generator) -> None:
+        """Add, to a batch of starts' mixing tables, the variety that labels alone do not give."""
 
     @abstractmethod
-    def vary_ties(self, lines: Floats, random: np.random.Generator) -> None:
-        """Add, to a batch of starts' ties, the variety that labels alone do not give."""
+    def expect(self, product: Product, vectors: Floats) -> Floats:
+        """The E-step: a row of statistics for each vector."""
 
     @abstractmethod
-    def expect(self, problem: "Problem", points: Floats) -> Floats:
-        """The E-step: a row of statistics for each point."""
-
-    @abstractmethod
-    def responsibilities(self, problem: "Problem", point: Floats) -> Floats:
+    def responsibilities(self, product: Product, vector: Floats) -> Floats:
         """(n, labels), in stored order."""
 
     @abstractmethod
-    def summarise(self, problem: "Problem", point: Floats) -> Floats:
+    def summarise(self, product: Product, vector: Floats) -> Floats:
         """(3, n), in stored order: log-density less its base, likeliest label, and that label's responsibility."""
 
-    def certainties(self, problem: "Problem", point: Floats) -> Floats:
+    def certainties(self, product: Product, vector: Floats) -> Floats:
         """Each stored row's largest responsibility."""
-        return self.summarise(problem, point)[2]
+        return self.summarise(product, vector)[2]
 
     @abstractmethod
-    def decode(self, problem: "Problem", point: Floats) -> Ints:
+    def decode(self, product: Product, vector: Floats) -> Ints:
         """The most probable labelling of all the rows, in stored order."""
 
     @abstractmethod
     def draw_labels(self, params: Params, n: int, random: np.random.Generator) -> Ints: ...
 
     @abstractmethod
-    def findings(self, problem: "Problem", tie_counts: Floats) -> list[Finding]:
-        """What the user must know about the ties of a fit."""
+    def findings(self, product: Product, mixing_counts: Floats, n_parameters: int) -> list[Finding]:
+        """What the user must know about the mixing table of a fit."""

@@ -1,15 +1,26 @@
 """The conjugate prior of a MAP fit."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from em_core import checks
 from em_core.errors import InputError
-from em_core.families.gaussian import require_positive_definite
-from em_core.kernels.gaussian_step import Conjugate
-from em_core.kernels.layout import Floats
+from em_core.families.structures import require_positive_definite
+from em_core.kernels.compiler import routine
+from em_core.kernels.matrices import squared_distance, trace_of_product
+from em_core.kernels.layout import EQUAL, IDENTITY, ORIENTATION, SHAPE, VARIABLE, VOLUME, Floats, Layout, log_constants_of, means_of, precisions_of
+
+
+class Conjugate(NamedTuple):
+    """A normal-inverse-Wishart prior: Σ ~ IW(dof, scale) and μ ~ N(mean, Σ / shrinkage). Shrinkage 0 means none."""
+
+    shrinkage: float
+    dof: float
+    mean: Floats
+    scale: Floats
+    reference: float  # the log-constant of a Gaussian with covariance `scale`, which makes the log-prior unit-free
 
 
 @dataclass(frozen=True)
@@ -51,3 +62,21 @@ class Prior:
 
 def no_prior(d: int) -> Conjugate:
     return Conjugate(0.0, 0.0, np.zeros(d), np.zeros((d, d)), 0.0)
+
+
+@routine
+def prior_share(vector: Floats, k: int) -> float:
+    """Components with one covariance between them share one prior on it."""
+    return 1 / k if vector[VOLUME] == EQUAL and vector[SHAPE] != VARIABLE and vector[ORIENTATION] != VARIABLE else 1.0
+
+
+@routine
+def log_prior(layout: Layout, prior: Conjugate, vector: Floats) -> float:
+    """Of the means and covariances, up to a constant."""
+    share, diagonal, total = prior_share(vector, layout.k), vector[ORIENTATION] == IDENTITY, 0.0
+    for c in range(layout.k):
+        precision, mean = precisions_of(layout, vector)[c], means_of(layout, vector)[c]
+        total += (share * (prior.dof + layout.d + 1) + 1) * (log_constants_of(layout, vector)[c] - prior.reference)
+        total -= 0.5 * share * trace_of_product(precision, prior.scale, diagonal)
+        total -= 0.5 * prior.shrinkage * squared_distance(precision, mean, prior.mean, diagonal)
+    return total
