@@ -16,11 +16,12 @@ from em_core.errors import InputError
 from em_core.families.binomial import Binomial
 from em_core.families.box_cox import BoxCox
 from em_core.families.ordinal import Ordinal
-from em_core.families.screening import family_titles
-from em_core.families.von_mises import VonMises
+from em_core.families.parameter import Parameter
 from em_core.families.params import Params
 from em_core.families.prior import Prior
+from em_core.families.screening import family_titles
 from em_core.families.structures import STRUCTURES, structure_named, structures_for
+from em_core.families.von_mises import VonMises
 from em_core.findings import Finding
 from em_core.latent.hidden_markov import HiddenMarkov
 from em_core.latent.mixture import Mixture
@@ -42,9 +43,6 @@ __all__ = [
     "AmbiguousInput",
     "Binomial",
     "BoxCox",
-    "Ordinal",
-    "VonMises",
-    "family_titles",
     "Choice",
     "Finding",
     "Fitted",
@@ -52,13 +50,17 @@ __all__ = [
     "HiddenMarkov",
     "InputError",
     "Mixture",
+    "Ordinal",
+    "Parameter",
     "Params",
     "Prior",
     "Result",
     "Segmentation",
     "Verdict",
+    "VonMises",
     "export",
     "find_segments",
+    "family_titles",
     "fit",
     "is_compiled",
     "likelihood_ratio_test",

@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+import em_core as em
+
 CODES = ["EII", "VII", "EEI", "VEI", "EVI", "VVI", "EEE", "VEE", "EVE", "VVE", "EEV", "VEV", "EVV", "VVV"]
 
 
@@ -33,3 +35,30 @@ def mixed_table(n=300, seed=0):
     colours = np.array(["red", "green", "blue"])[(random.random(n) * 2 + labels).astype(int)]
     counts, heads = random.poisson(2 + 4 * labels), random.binomial(5, 0.3 + 0.4 * labels)
     return pd.DataFrame({"a": rows[:, 0], "visits": counts, "b": rows[:, 1], "colour": colours, "heads": heads})
+
+
+FURTHER_FAMILIES = {
+    "claims": "negative_binomial",
+    "returns": "zero_inflated_poisson",
+    "wait": "gamma",
+    "bearing": "von_mises",
+    "hour": em.VonMises(24),
+    "stars": "ordinal",
+    "spend": em.BoxCox(0.25, shift=1),
+}
+
+
+def further_table(n=300, seed=0):
+    """A column for each of `FURTHER_FAMILIES`, all depending on one of two groups."""
+    random = np.random.default_rng(seed)
+    second = random.random(n) < 0.4
+    columns = [
+        random.negative_binomial(3, np.where(second, 0.1, 0.6)),
+        random.poisson(3 + 8 * second) * (random.random(n) > 0.3),
+        random.gamma(4 + 16 * second, 0.5),
+        random.vonmises(np.where(second, 3.0, 0.5), 4),
+        (23.5 + 10 * second + random.normal(0, 2, n)) % 24,
+        np.clip(np.round(2.3 + 1.7 * second + random.normal(0, 0.9, n)), 1, 5).astype(int),
+        random.lognormal(2 + 2 * second, 0.6),
+    ]
+    return pd.DataFrame(dict(zip(FURTHER_FAMILIES, columns, strict=True)))

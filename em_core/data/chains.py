@@ -50,7 +50,7 @@ def as_table(array: np.ndarray) -> Table:
 def generated(chain: Chain, steps: int = 400, seed: int = 0) -> Series:
     """Each row of the transitions is scaled to add up to 1. Every state is as likely as the others to come first."""
     k, d = chain.shape
-    transitions = checks.shares("transition probabilities", chain.transitions, (k, k))
+    transitions = checks.probabilities("transition probabilities", chain.transitions, (k, k))
     means, spreads = np.hsplit(checks.finite_array("means and spreads", chain.emissions, (k, 2 * d)), 2)
     if np.abs(means).max() > LARGEST_SCALE:
         raise InputError(f"The means must be within ±{LARGEST_SCALE:g}.")

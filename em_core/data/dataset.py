@@ -15,8 +15,6 @@ from em_core.data.contents import Contents
 from em_core.errors import InputError
 from em_core.limits import MAX_COLUMNS
 
-FAMILY_NAMES = ("gaussian", "poisson", "categorical")
-
 
 @dataclass(frozen=True, eq=False)
 class Truth:
@@ -200,8 +198,6 @@ class Dataset:
 
 
 def _check_family(column: pd.Series, family: str) -> None:
-    if family not in FAMILY_NAMES:
-        raise InputError(f"The family of column “{column.name}” must be one of {', '.join(FAMILY_NAMES)}.")
     if family != "categorical" and not is_numeric_dtype(column):
         raise InputError(f"Column “{column.name}” holds text, so it can only be categorical.")
 

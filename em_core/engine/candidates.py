@@ -101,7 +101,7 @@ class Candidates:
         return replace(self, settled=np.zeros(len(self), bool))
 
     def leaders(self, count: int, and_settled: bool = False) -> "Candidates":
-        """The best `count` of each structure, admissible ones first. Settled ones cost nothing more, and may stay too."""
+        """The best `count` of each structure, admissible ones first. Settled ones cost nothing, and may stay too."""
         structures = self.structures
         order = np.lexsort((-self.adjusted_objectives, ~self.admissible, structures))
         structures, exempt = structures[order], self.settled[order] & and_settled

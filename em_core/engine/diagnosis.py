@@ -4,7 +4,7 @@ import numpy as np
 
 from em_core.engine.acceleration import PASSES_A_SQUAREM_STEP, squarem_step
 from em_core.engine.loop import STOP_REASONS, Outcome, Rules, State, iterate
-from em_core.engine.optima import emission_own
+from em_core.engine.optima import component_parameters
 from em_core.engine.trace import Trace
 from em_core.findings import Finding
 from em_core.kernels.layout import Floats
@@ -57,7 +57,7 @@ def _collapse(problem: Estimation, state: State, component: int) -> Finding:
 
 
 def identical_components(problem: Estimation, vector: Floats) -> list[Finding]:
-    own = emission_own(problem, vector)
+    own = component_parameters(problem, vector)
     for first in range(len(own) - 1):
         if (twins := np.flatnonzero(np.abs(own[first + 1 :] - own[first]).max(axis=1) < 1e-11)).size:
             numbers = [str(first + 1), *map(str, twins + first + 2)]

@@ -45,7 +45,9 @@ def given_starts(
     given = [start.as_dict() if isinstance(start, Params) else start for start in starts]
     vectors = problem.blank_vectors(len(given))
     emissions = {parameter.name for parameter, _, _ in problem.emitting}
-    if problem.univariate or any(not emissions <= {name for name in start if start[name] is not None} for start in given):
+    if problem.univariate or any(
+        not emissions <= {name for name in start if start[name] is not None} for start in given
+    ):
         starter = Starter(problem, random)
         vectors[:] = starter.around_rows(starter.best_spread_rows(1))
     for start, vector in zip(given, vectors, strict=True):

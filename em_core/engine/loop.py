@@ -44,7 +44,7 @@ class Rules:
 
 
 class Outcome(NamedTuple):
-    """Where each start ended: its last admissible state, its status, its steps, and 1 + any component that collapsed."""
+    """Where each start ended: its last admissible state, its status, its steps, and 1 + any collapsed component."""
 
     state: State
     statuses: Ints

@@ -107,7 +107,9 @@ class Starter:
         """
         structures = structures or [self.problem.structure]
         letters = np.repeat([structure.constraints for structure in structures], len(labels), axis=0)
-        vectors = first_m_step(self.problem, np.tile(self.statistics_of(labels, choices), (len(structures), 1)), letters)
+        vectors = first_m_step(
+            self.problem, np.tile(self.statistics_of(labels, choices), (len(structures), 1)), letters
+        )
         for blur in BLURS:
             if (singular := np.flatnonzero(faults(vectors))).size:
                 again, places = np.unique(singular % len(labels), return_inverse=True)

@@ -6,9 +6,7 @@ import numpy as np
 import pandas as pd
 
 from em_core.engine.loop import State
-from em_core.families.categorical import Categorical
 from em_core.families.params import Params
-from em_core.families.schema import Schema
 from em_core.kernels import layout as views
 from em_core.kernels.layout import Floats
 from em_core.models.estimation import Estimation
@@ -37,7 +35,9 @@ class Trace:
         """One row an iteration, and one column a number. Components count from 1."""
         scalars = ("log_likelihood", "objective", "q_before", "q_after", "step_norm")
         columns = {"iteration": np.arange(len(self)), **{name: getattr(self, name) for name in scalars}}
-        for entry in sorted(self.params.entries(), key=lambda entry: -1 if entry.component is None else entry.component):
+        for entry in sorted(
+            self.params.entries(), key=lambda entry: -1 if entry.component is None else entry.component
+        ):
             where = [*([] if entry.component is None else [str(entry.component + 1)]), *entry.where]
             columns[entry.parameter.label.lower() + (f"[{', '.join(where)}]" if where else "")] = entry.values
         return pd.DataFrame(columns)

@@ -21,7 +21,9 @@ class Binomial(Exponential):
     name, title, discrete = "binomial", "Binomial", True
     density = r"f(y) = \tbinom{m}{y} \, b^y (1 - b)^{m - y}, \quad \text{for a chance of success } b"
     declared = (
-        Parameter("probabilities", "Probability", "p", UNIT, r"\frac{\sum_n r_{n@} \, y_n}{m \sum_n r_{n@}}", initial=0.5),
+        Parameter(
+            "probabilities", "Probability", "p", UNIT, r"\frac{\sum_n r_{n@} \, y_n}{m \sum_n r_{n@}}", initial=0.5
+        ),
     )
 
     def __post_init__(self) -> None:

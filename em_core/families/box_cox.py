@@ -8,8 +8,7 @@ from scipy.special import boxcox, inv_boxcox
 
 from em_core import checks
 from em_core.errors import InputError
-from em_core.families.parameter import REAL, Domain
-from em_core.kernels.layout import Floats
+from em_core.kernels.layout import Flags, Floats
 
 _NODES, _WEIGHTS = hermegauss(24)
 
@@ -30,15 +29,18 @@ class BoxCox:
         for name, low in ("power", 0.0), ("shift", -1e300), ("scale", 1e-300), ("spread", 1e-300):
             object.__setattr__(self, name, checks.number_from(f"The transform's {name}", getattr(self, name), low))
 
+    def excludes(self, x: Floats) -> Flags:
+        return (x + self.shift <= 0) & (self.power != 1)
+
     @property
-    def domain(self) -> Domain:
-        return REAL if self.power == 1 else Domain(0.0 - self.shift, excludes_low=True)
+    def allowed(self) -> str:
+        return f"a number above {-self.shift:zg}"
 
     def forward(self, name: str, x: Floats) -> Floats:
-        if (unfit := self.domain.excludes(x)).any():
+        if (unfit := self.excludes(x)).any():
             raise InputError(
                 f"Column “{name}” has {x[unfit.argmax()]:g} in row {unfit.argmax() + 1:,}, "
-                f"and its transform needs values {self.domain}."
+                f"and its transform needs {self.allowed}."
             )
         y = (x + self.shift) / self.scale
         return (y - 1 if self.power == 1 else boxcox(y, self.power)) / self.spread
@@ -52,7 +54,13 @@ class BoxCox:
     def log_slope(self, z: Floats) -> Floats:
         """ln dz/dx, which keeps L in the data's units."""
         z = z * self.spread
-        log_y = 0 * z if self.power == 1 else np.log1p(np.maximum(self.power * z, 1e-16 - 1)) / self.power if self.power else z
+        log_y = (
+            0 * z
+            if self.power == 1
+            else np.log1p(np.maximum(self.power * z, 1e-16 - 1)) / self.power
+            if self.power
+            else z
+        )
         return (self.power - 1) * log_y - np.log(self.scale) - np.log(self.spread)
 
     def moments(self, means: Floats, variances: Floats) -> tuple[Floats, Floats]:

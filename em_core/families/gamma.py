@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import digamma, gammaln, zeta
 
-from em_core.families.parameter import POSITIVE, RECIPROCAL, Parameter
+from em_core.families.parameter import POSITIVE, RECIPROCAL, Domain, Parameter
 from em_core.families.poisson import MEAN_COUNT
 from em_core.families.univariate import Estimate, Exponential, Ratio, Theta
 from em_core.kernels.layout import Flags, Floats, Ints
@@ -27,8 +27,8 @@ class Gamma(Exponential):
         r"f_k(y) = (\alpha_k / \mu_k)^{\alpha_k} \, y^{\alpha_k - 1} e^{-\alpha_k y / \mu_k} \big/ \Gamma(\alpha_k)"
     )
     declared = (
-        Parameter("averages", "Mean", r"\mu", POSITIVE, MEAN_COUNT, in_data_units=True),
-        Parameter("shapes", "Shape", r"\alpha", POSITIVE, SHAPE_STEP, link=RECIPROCAL),
+        Parameter("averages", "Mean", r"\mu", Domain(1e-200), MEAN_COUNT, in_data_units=True),
+        Parameter("shapes", "Shape", r"\alpha", Domain(1e-10, 10 * LARGEST_SHAPE), SHAPE_STEP, link=RECIPROCAL),
     )
 
     def statistics(self, x: Floats) -> dict[str, Floats]:

@@ -4,7 +4,8 @@
              nₖ = Σᵢ rᵢₖ,   x̄ₖ = Σᵢ rᵢₖ xᵢ / nₖ,   Wₖ = Σᵢ rᵢₖ (xᵢ − x̄ₖ)(xᵢ − x̄ₖ)ᵀ                 `add_statistics`
     M-step   μₖ = x̄ₖ,   Σₖ = Wₖ / nₖ, or the best Σₖ of a constrained structure                  `_maximise`
 
-Between the first two lines, `latent/mixture.py` turns log-densities into responsibilities rᵢₖ. `engine/loop.py` repeats.
+Between the first two lines, `latent/mixture.py` turns log-densities into responsibilities rᵢₖ.
+`engine/loop.py` repeats the two steps.
 """
 
 import math
@@ -38,12 +39,41 @@ from em_core.kernels.gaussian_blocks import (
     write_quadratic,
 )
 from em_core.kernels.layout import (
-    BLOCK, FAULT, IDENTITY, LOG_PRIOR, ORIENTATION, Q_AFTER, Q_BEFORE, WHITEN_ONCE, Flags, Floats, Ints, Layout, Rows,
-    axes_of, centres_of, constraints, counts_of, covariances_of, log_constants_of, masses_of, means_of, precisions_of,
-    scatters_of, whiteners_of,
+    BLOCK,
+    FAULT,
+    IDENTITY,
+    LOG_PRIOR,
+    ORIENTATION,
+    Q_AFTER,
+    Q_BEFORE,
+    WHITEN_ONCE,
+    Flags,
+    Floats,
+    Ints,
+    Layout,
+    Rows,
+    axes_of,
+    centres_of,
+    constraints,
+    counts_of,
+    covariances_of,
+    log_constants_of,
+    masses_of,
+    means_of,
+    precisions_of,
+    scatters_of,
+    whiteners_of,
 )
 from em_core.kernels.matrices import (
-    add_outer, add_scaled, are_equal, copy, invert_whitened, set_scaled, squared_distance, trace_of_product, whiten,
+    add_outer,
+    add_scaled,
+    are_equal,
+    copy,
+    invert_whitened,
+    set_scaled,
+    squared_distance,
+    trace_of_product,
+    whiten,
 )
 from em_core.progress import pulse
 from em_core.threads import parallel_for
@@ -53,7 +83,15 @@ RESOLUTION = 1e-14  # a standard deviation under this share of its mean is round
 
 @routine
 def write_exponent(
-    rows: Rows, block: int, layout: Layout, vector: Floats, k: int, constant: float, out: Floats, line: int, scratch: Scratch
+    rows: Rows,
+    block: int,
+    layout: Layout,
+    vector: Floats,
+    k: int,
+    constant: float,
+    out: Floats,
+    line: int,
+    scratch: Scratch,
 ) -> None:
     """out[line] = constant − ½ (x − μₖ)ᵀ Σₖ⁻¹ (x − μₖ), for a block of rows with each gap at its conditional mean."""
     n, x, mean = padded_rows(rows, block), rows.values[block], means_of(layout, vector)[k]
@@ -80,7 +118,16 @@ def write_log_density(
 
 @routine
 def add_statistics(
-    rows: Rows, block: int, layout: Layout, vector: Floats, k: int, r: Floats, weights: Floats, mass: float, out: Floats, scratch: Scratch
+    rows: Rows,
+    block: int,
+    layout: Layout,
+    vector: Floats,
+    k: int,
+    r: Floats,
+    weights: Floats,
+    mass: float,
+    out: Floats,
+    scratch: Scratch,
 ) -> None:
     """Merge a block into x̄ₖ and Wₖ. Its rows have `weights`, (1, BLOCK), which sum to `mass`.
 
@@ -168,7 +215,10 @@ def _q(layout: Layout, sums: Floats, vector: Floats) -> float:
     for c in range(layout.k):
         precision = precisions_of(layout, vector)[c]
         distance = squared_distance(precision, centres_of(layout, sums)[c], means_of(layout, vector)[c], diagonal)
-        q += counts_of(layout, sums)[c] * log_constants_of(layout, vector)[c] - 0.5 * masses_of(layout, sums)[c] * distance
+        q += (
+            counts_of(layout, sums)[c] * log_constants_of(layout, vector)[c]
+            - 0.5 * masses_of(layout, sums)[c] * distance
+        )
         q -= 0.5 * trace_of_product(precision, scatters_of(layout, sums)[c], diagonal)
     return q
 
@@ -229,7 +279,15 @@ class Gaussian(Family):
         mean, covariance = r"\frac{\sum_n r_{n@} \, x_n}{N_@}", r"\frac{S_@}{N_@}"
         return (
             Parameter("means", "Mean", r"\mu", update=mean, axes=(self.names,), initial=0.0),
-            Parameter("covariances", "Covariance", r"\Sigma", update=covariance, axes=(self.names,) * 2, symmetric=True, initial=0.0),
+            Parameter(
+                "covariances",
+                "Covariance",
+                r"\Sigma",
+                update=covariance,
+                axes=(self.names,) * 2,
+                symmetric=True,
+                initial=0.0,
+            ),
         )
 
     def transform(self, name: str) -> BoxCox | None:
@@ -284,7 +342,9 @@ class Gaussian(Family):
 
     def spurious(self, site: Site, vectors: Floats, sizes: Floats, n: float, elsewhere: Overlap) -> Flags:
         means, covariances, precisions = (of(site.layout, vectors) for of in (means_of, covariances_of, precisions_of))
-        ellipsoids = Ellipsoids(sizes, n, means + self.centres, covariances, precisions, constraints(vectors), site.facts)
+        ellipsoids = Ellipsoids(
+            sizes, n, means + self.centres, covariances, precisions, constraints(vectors), site.facts
+        )
         return ellipsoids.spurious(elsewhere, regularised=site.prior.shrinkage > 0)
 
     def overlap(self, site: Site, vectors: Floats, component: Ints) -> Floats:
@@ -293,7 +353,9 @@ class Gaussian(Family):
 
     def moments(self, params: Params, name: str) -> tuple[Floats, Floats]:
         j = self.names.index(name)
-        return self._in_own_units(j, params.means[..., j], params.covariances[..., j, j] * self.variance_factors(params))
+        return self._in_own_units(
+            j, params.means[..., j], params.covariances[..., j, j] * self.variance_factors(params)
+        )
 
     def variance_factors(self, params: Params) -> Any:
         return 1.0

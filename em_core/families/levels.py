@@ -56,7 +56,7 @@ class Levelled(Tabulated):
     def encode(self, name: str, column: Column) -> Floats:
         codes, distinct = pd.factorize(column)
         # A file may give as text what another gave as a number.
-        positions = {str(level): at for at, level in enumerate(self.levels)}
+        positions: dict[Any, int] = {str(level): at for at, level in enumerate(self.levels)}
         positions |= {level: at for at, level in enumerate(self.levels)}
         found = [positions.get(level, positions.get(str(level))) for level in map(_plain, distinct)]
         if None in found:

@@ -1,7 +1,5 @@
 """Rows laid out for the kernels: in blocks, by column, and sorted by their pattern of gaps."""
 
-from typing import Any
-
 import numpy as np
 
 from em_core.caching import cached_property

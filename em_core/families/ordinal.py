@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from em_core.caching import cached_property
-from em_core.data.columns import Column
+from em_core.data.columns import Column, numbers_and_words
 from em_core.errors import InputError
 from em_core.families.family import Site
 from em_core.families.levels import Levelled
@@ -39,11 +39,12 @@ class Ordinal(Levelled):
         )
 
     def reads_numbers(self, column: Column) -> bool:
-        return not (isinstance(column.dtype, pd.CategoricalDtype) or any(isinstance(each, str) for each in self.levels))
+        has_words = isinstance(column.dtype, pd.CategoricalDtype) or str in map(type, self.levels)
+        return not (has_words or np.isnan(numbers_and_words(column)[0]).all())
 
     def for_column(self, name: str, column: Column) -> Self:
         family = super().for_column(name, column)
-        if not (self.levels or getattr(column.dtype, "ordered", True)) and str in map(type, family.levels):
+        if not (self.levels or getattr(column.dtype, "ordered", False)) and str in map(type, family.levels):
             raise InputError(f"The order of column “{name}” is not known. Give it as em.Ordinal(levels=[…]).")
         return family
 

@@ -22,7 +22,11 @@ class Domain(NamedTuple):
 
     def __str__(self) -> str:
         if self.high < np.inf:
-            return f"above {self.low:g}, up to {self.high:g}" if self.excludes_low else f"from {self.low:g} to {self.high:g}"
+            return (
+                f"above {self.low:g}, up to {self.high:g}"
+                if self.excludes_low
+                else f"from {self.low:g} to {self.high:g}"
+            )
         return f"above {self.low:g}" if self.excludes_low else f"from {self.low:g} up"
 
     def excludes(self, values: Floats) -> Flags:

@@ -9,24 +9,26 @@ from em_core.families.parameter import Parameter
 
 
 class Entry(NamedTuple):
-    """One number of a parameter, at `index` in its array. `values` has only the leading axis, if there is one."""
+    """One number of a parameter, at `place` in its array. `values` has only the leading axis, if there is one."""
 
     parameter: Parameter
-    index: tuple[int, ...]
+    place: tuple[int, ...]
     values: np.ndarray
 
     @property
     def component(self) -> int | None:
-        return self.index[0] if self.parameter.component_axes else None
+        return self.place[0] if self.parameter.component_axes else None
 
     @property
     def where(self) -> list[str]:
         """What the index past the component stands for: a column, a level or, counted from 1, another component."""
         parameter = self.parameter
-        labels = [str(axis[at]) for axis, at in zip(parameter.axes, self.index[parameter.component_axes :], strict=True)]
+        labels = [
+            str(axis[at]) for axis, at in zip(parameter.axes, self.place[parameter.component_axes :], strict=True)
+        ]
         if parameter.column is not None:
             return [" = ".join([parameter.column, *labels])]
-        return [*(str(at + 1) for at in self.index[1 : parameter.component_axes]), *labels]
+        return [*(str(at + 1) for at in self.place[1 : parameter.component_axes]), *labels]
 
 
 class Params:

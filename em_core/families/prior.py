@@ -9,8 +9,20 @@ from em_core import checks
 from em_core.errors import InputError
 from em_core.families.structures import require_positive_definite
 from em_core.kernels.compiler import routine
+from em_core.kernels.layout import (
+    EQUAL,
+    IDENTITY,
+    ORIENTATION,
+    SHAPE,
+    VARIABLE,
+    VOLUME,
+    Floats,
+    Layout,
+    log_constants_of,
+    means_of,
+    precisions_of,
+)
 from em_core.kernels.matrices import squared_distance, trace_of_product
-from em_core.kernels.layout import EQUAL, IDENTITY, ORIENTATION, SHAPE, VARIABLE, VOLUME, Floats, Layout, log_constants_of, means_of, precisions_of
 
 
 class Conjugate(NamedTuple):

@@ -13,15 +13,35 @@ from em_core.families.prior import no_prior
 from em_core.families.structures import Structure
 from em_core.families.univariate import Univariate
 from em_core.kernels.blocks import (
-    Scratch, add_feature_log_densities, add_feature_sums, dot, line_sum, make_scratch, normalise, padded_rows,
+    Scratch,
+    add_feature_log_densities,
+    add_feature_sums,
+    dot,
+    line_sum,
+    make_scratch,
+    normalise,
+    padded_rows,
 )
 from em_core.kernels.compiler import kernel, routine
 from em_core.kernels.gaps import has_gaps
 from em_core.kernels.gaussian_blocks import add_pooled_statistics
 from em_core.kernels.lanes import WIDTH, load, spread, store
 from em_core.kernels.layout import (
-    BLOCK, NOISE_TERM, UNFITTED, WHITEN_ONCE, Floats, Ints, Layout, Rows, aligned_lines, counts_of, has_heavy_tails,
-    log_mixing_weights, pack, probability_table, view,
+    BLOCK,
+    NOISE_TERM,
+    UNFITTED,
+    WHITEN_ONCE,
+    Floats,
+    Ints,
+    Layout,
+    Rows,
+    aligned_lines,
+    counts_of,
+    has_heavy_tails,
+    log_mixing_weights,
+    pack,
+    probability_table,
+    view,
 )
 from em_core.threads import parallel_for
 
@@ -73,7 +93,14 @@ def add_statistics(
 
 @kernel
 def _explain(
-    first: int, end: int, rows: Rows, layout: Layout, vector: Floats, weighted: bool, scores_out: Floats, summary: Floats
+    first: int,
+    end: int,
+    rows: Rows,
+    layout: Layout,
+    vector: Floats,
+    weighted: bool,
+    scores_out: Floats,
+    summary: Floats,
 ) -> None:
     scratch, scores, log_sums = make_scratch(layout), aligned_lines(layout.labels), aligned_lines(2)
     ones, log_weights = aligned_lines(1), np.empty(layout.labels)
@@ -134,7 +161,7 @@ class Product:
         self.sites: list[tuple[Family, Site]] = [*zip(in_vector, sites, strict=True)][len(widths) :] + self.univariate
         for family, site in self.univariate:
             if family.compiled:
-                site.table = probability_table(self.layout, *site.slots.values(), k, len(site.support))
+                site.table = probability_table(self.layout, site.slots["probabilities"], k, len(site.support))
         self._in_numpy = [(family, site) for family, site in self.univariate if not family.compiled]
         self.rows = observations.for_kernels([site.table for _, site in self.univariate], labels > k)
 
@@ -148,12 +175,15 @@ class Product:
         if not self._in_numpy:
             return vectors
         with np.errstate(all="ignore"):
-            tables = [family.natural_parameters(family.theta_in(site, vectors), site.support) for family, site in self._in_numpy]
+            tables = [
+                family.natural_parameters(family.theta_in(site, vectors), site.support)
+                for family, site in self._in_numpy
+            ]
         flat = (table.reshape(*vectors.shape[:-1], table.shape[-2] * table.shape[-1]) for table in tables)
         return np.concatenate([vectors, *flat], axis=-1)
 
     def scores(self, vector: Floats, weighted: bool = False) -> Floats:
-        """(n, labels) in stored order: log-densities less their base or, if `weighted`, a mixture's responsibilities."""
+        """(n, labels), as stored: log-densities less their base or, if `weighted`, a mixture's responsibilities."""
         out = np.empty((self.observations.n, self.layout.labels))
         self._explain(vector, weighted, out, np.empty((0, 0)))
         return out
@@ -166,10 +196,12 @@ class Product:
 
     def _explain(self, vector: Floats, *settings: object) -> None:
         blocks = self.observations.blocks
-        parallel_for(_explain, blocks, self.seconds_a_pass / blocks, self.rows, self.layout, self.for_e_step(vector), *settings)
+        parallel_for(
+            _explain, blocks, self.seconds_a_pass / blocks, self.rows, self.layout, self.for_e_step(vector), *settings
+        )
 
     def accumulate(self, labels: Ints, choices: Floats, filling: Floats) -> Floats:
-        """The statistics of responsibilities choices[labels], for labels (starts, n). A vector is `filling` the gaps."""
+        """The statistics of responsibilities choices[labels], for labels (starts, n). `filling` fills the gaps."""
         statistics = np.zeros((len(labels), self.layout.statistics_size))
         arguments = (self.rows, self.layout, filling, np.ascontiguousarray(labels), choices, statistics)
         parallel_for(_accumulate, len(labels), self.seconds_a_pass, *arguments)

@@ -16,9 +16,9 @@ from em_core.families.box_cox import BoxCox
 from em_core.families.categorical import Categorical
 from em_core.families.family import FAMILIES
 from em_core.families.gaussian import Gaussian
+from em_core.families.schema import Schema
 from em_core.families.student import Student
 from em_core.families.univariate import Univariate
-from em_core.families.schema import Schema
 from em_core.findings import Finding
 from em_core.limits import MAX_COLUMNS
 from em_core.progress import pulse
@@ -150,4 +150,6 @@ def _checked_family(name: str, family: Any) -> Univariate | BoxCox | None:
         return family
     if isinstance(family, str) and family in family_titles():
         return None if family == Gaussian.name else FAMILIES[family]()
-    raise InputError(f"The family of column “{name}” must be {', '.join(family_titles())}, or one such as Binomial(trials).")
+    raise InputError(
+        f"The family of column “{name}” must be {', '.join(family_titles())}, or one such as Binomial(trials)."
+    )

@@ -1,7 +1,7 @@
 """Recognising optima that are high only because a component of a continuous family is spurious."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import fdtri
@@ -90,7 +90,7 @@ class Ellipsoids(NamedTuple):
         if not suspect.any():
             return spurious
         steps = np.zeros(means.shape)
-        for j in np.flatnonzero(widest):
+        for j in np.flatnonzero(widest).tolist():
             steps[suspect, j] = self.facts[j].step_near(means[suspect, j])
         narrow = (variances < steps**2 / 4) & (variances < self.spreads**2 / 2)
         narrow |= self._along_a_diagonal(steps, ~narrow.any(axis=2))
@@ -110,8 +110,8 @@ class Ellipsoids(NamedTuple):
         spurious[start, component] = ~apart.all(axis=1)
         return spurious
 
-    def _along_a_diagonal(self, steps: Floats, candidates: Flags) -> Flags:
-        """(starts, k, d): the rounded columns on a slanting line of whose lattice a component lies, unlike the whole."""
+    def _along_a_diagonal(self, steps: Floats, candidates: Any) -> Flags:
+        """(starts, k, d): rounded columns on a slanting line of whose lattice a component lies, unlike the whole."""
         columns, precisions = np.zeros(steps.shape, bool), self.precisions
         in_steps = (precisions.diagonal(0, 2, 3) * steps**2).sum(axis=2)
         start, component = np.nonzero(
@@ -136,8 +136,6 @@ class Ellipsoids(NamedTuple):
         return columns
 
 
-def _distances(offsets: Floats, covariances: Floats, blur: Floats) -> Floats:
+def _distances(offsets: Floats, covariances: Floats, blur: np.ndarray) -> Floats:
     blurred = covariances + (blur[:, None, :, None] ** 2 + 1e-12) * np.eye(offsets.shape[2])
     return np.sqrt(np.abs((offsets * np.linalg.solve(blurred, offsets[..., None])[..., 0]).sum(axis=2)))
-
-

@@ -1,11 +1,12 @@
 """The 14 covariance structures: Σₖ = λₖ Dₖ Aₖ Dₖᵀ, with volume λ, shape A and orientation D each constrained."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from em_core.caching import cached_property
 import numpy as np
 
 from em_core import checks
+from em_core.caching import cached_property
 from em_core.errors import InputError
 from em_core.kernels.layout import EQUAL, IDENTITY, VARIABLE, Floats
 

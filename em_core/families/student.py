@@ -24,8 +24,21 @@ from em_core.kernels.compiler import routine
 from em_core.kernels.gaps import has_gaps, spread_by_gaps
 from em_core.kernels.lanes import WIDTH, load, spread, store
 from em_core.kernels.layout import (
-    Floats, Ints, Layout, Rows, counts_of, log_constants_of, masses_of, means_of, precisions_of, q_after, q_before,
-    tail_sums_of, tail_terms_of, tails_of, unfitted,
+    Floats,
+    Ints,
+    Layout,
+    Rows,
+    counts_of,
+    log_constants_of,
+    masses_of,
+    means_of,
+    precisions_of,
+    q_after,
+    q_before,
+    tail_sums_of,
+    tail_terms_of,
+    tails_of,
+    unfitted,
 )
 
 # Kept as 1 / ν, which settles where ν itself would creep upward for ever on Gaussian data.
@@ -34,7 +47,8 @@ DEGREES = Parameter(
     "Degrees of freedom",
     r"\nu",
     Domain(0.5, 1000),
-    r"\text{the root of } \ln \tfrac\nu2 - \psi(\tfrac\nu2) = \tfrac{1}{N_@} \sum_n r_{n@} (u_{n@} - \mathrm{E} \ln u_{n@}) - 1",
+    r"\text{the root of } \ln \tfrac\nu2 - \psi(\tfrac\nu2) = "
+    r"\tfrac{1}{N_@} \sum_n r_{n@} (u_{n@} - \mathrm{E} \ln u_{n@}) - 1",
     link=RECIPROCAL,
     initial=8.0,
 )
@@ -91,10 +105,14 @@ class Student(gaussian.Gaussian):
         _write_tail_terms(site.layout, vectors)
 
     def maximise(self, site: Site, rounds: int, statistics: Floats, vectors: Floats, updated: Floats) -> None:
-        """ν/2 is the shape of the gamma that fits the rows' u. Labels alone say nothing of u, so a start keeps its ν."""
+        """ν/2 is the shape of the gamma that fits the rows' u. Labels say nothing of u, so a start keeps its ν."""
         super().maximise(site, rounds, statistics, vectors, updated)
         layout, old = site.layout, tails_of(site.layout, vectors)
-        counts, masses, logs = counts_of(layout, statistics)[:, : layout.k], masses_of(layout, statistics), tail_sums_of(layout, statistics)
+        counts, masses, logs = (
+            counts_of(layout, statistics)[:, : layout.k],
+            masses_of(layout, statistics),
+            tail_sums_of(layout, statistics),
+        )
         with np.errstate(all="ignore"):
             new = np.clip(0.5 / solve_shape((masses - logs) / counts - 1), *DEGREES.bounds)
         stays = tails_of(layout, site.fixed) | np.isnan(new) | (unfitted(vectors)[:, None] > 0)

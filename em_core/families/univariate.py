@@ -116,13 +116,13 @@ class Univariate(Family):
 
     @property
     def allowed(self) -> str:
-        return f"whole numbers from 0 to {self.domain.high:,.0f}" if self.discrete else f"numbers {self.domain}"
+        return f"a whole number from 0 to {self.domain.high:,.0f}" if self.discrete else f"a number {self.domain}"
 
     def encode(self, name: str, column: Column) -> Floats:
         values = as_numbers(name, column).astype(float, copy=False)
         if (unfit := self.excludes(values)).any():
             raise InputError(
-                f"The family “{self.title}” takes {self.allowed}, "
+                f"Under the family “{self.title}” each cell is {self.allowed}, "
                 f"but column “{name}” has {values[unfit.argmax()]:g} in row {unfit.argmax() + 1:,}."
             )
         return values
@@ -168,7 +168,9 @@ class Univariate(Family):
                     theta = {name: old[name] + kept * (theta[name] - old[name]) for name in old}
             q_after(updated)[:] += q
             for parameter in self.parameters:
-                _broadcastable(parameter, site.slots[parameter.name].of(updated))[...] = parameter.linked(theta[parameter.name])
+                _broadcastable(parameter, site.slots[parameter.name].of(updated))[...] = parameter.linked(
+                    theta[parameter.name]
+                )
 
     def spurious(self, site: Site, vectors: Floats, sizes: Floats, n: float, elsewhere: Overlap) -> Flags:
         """A probability is bounded, so a discrete component gains nothing by shrinking."""

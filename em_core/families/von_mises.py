@@ -29,7 +29,9 @@ class VonMises(Exponential):
     density = r"f_k(y) = e^{\kappa_k \cos(y - \mu_k)} \big/ \bigl(2\pi I_0(\kappa_k)\bigr)"
     declared = (
         Parameter("directions", "Direction", r"\mu", REAL, DIRECTION, in_data_units=True, initial=0.0),
-        Parameter("concentrations", "Concentration", r"\kappa", Domain(0), LENGTH, link=LOG1P),
+        Parameter(
+            "concentrations", "Concentration", r"\kappa", Domain(0, 10 * LARGEST_CONCENTRATION), LENGTH, link=LOG1P
+        ),
     )
 
     def __post_init__(self) -> None:
@@ -59,7 +61,9 @@ class VonMises(Exponential):
         count, cosines, sines = sums
         theta["directions"] = self._wrapped(np.arctan2(sines / count, cosines / count))
         angle = theta["directions"] / self.radian
-        length = np.clip((cosines * np.cos(angle) + sines * np.sin(angle)) / count, 1e-12, 1 - 0.1 / LARGEST_CONCENTRATION)
+        length = np.clip(
+            (cosines * np.cos(angle) + sines * np.sin(angle)) / count, 1e-12, 1 - 0.1 / LARGEST_CONCENTRATION
+        )
         kappa = length * (2 - length**2) / (1 - length**2)
         for _ in range(3):
             ratio = i1e(kappa) / i0e(kappa)
@@ -76,7 +80,9 @@ class VonMises(Exponential):
         return circle / (np.sqrt(2) * circle.std() or 1.0)
 
     def draw(self, theta: Theta, labels: Ints, random: np.random.Generator) -> Any:
-        return self._wrapped(random.vonmises(theta["directions"][labels] / self.radian, theta["concentrations"][labels]))
+        return self._wrapped(
+            random.vonmises(theta["directions"][labels] / self.radian, theta["concentrations"][labels])
+        )
 
     def mean_and_variance(self, theta: Theta) -> tuple[Floats, Floats]:
         return theta["directions"], self._variance(i1e(theta["concentrations"]) / i0e(theta["concentrations"]))

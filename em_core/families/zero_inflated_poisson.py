@@ -19,14 +19,21 @@ EXCESS = r"(\text{the weighted share of zeros} - e^{-\lambda_@}) / (1 - e^{-\lam
 class ZeroInflatedPoisson(Poisson):
     name, title = "zero_inflated_poisson", "Zero-inflated Poisson"
     density = r"f_k(y) = \pi_k \, [y = 0] + (1 - \pi_k) \, \lambda_k^y \, e^{-\lambda_k} / y!"
-    declared = (replace(RATES, update=TRUNCATED), Parameter("inflations", "Extra zeros", r"\pi", UNIT, EXCESS, initial=0.0))  # type: ignore[assignment]
+    declared = (
+        replace(RATES, update=TRUNCATED),
+        Parameter("inflations", "Extra zeros", r"\pi", UNIT, EXCESS, initial=0.0),
+    )  # type: ignore[assignment]
 
     def statistics(self, x: Floats) -> dict[str, Floats]:
         return {"r × {}": x, "r if {} = 0": 1.0 * (x == 0), "r if {} > 0": 1.0 * (x > 0)}
 
     def natural(self, theta: Theta) -> list[Floats]:
         rate, extra = theta["rates"], theta["inflations"]
-        return [finite_log(rate), np.logaddexp(finite_log(extra), finite_log(1 - extra) - rate), finite_log(1 - extra) - rate]
+        return [
+            finite_log(rate),
+            np.logaddexp(finite_log(extra), finite_log(1 - extra) - rate),
+            finite_log(1 - extra) - rate,
+        ]
 
     def update(self, theta: Estimate, *sums: Floats) -> None:
         """Where zeros are too few for any to be extra, λ is the plain mean. Under a fixed π, it takes an EM step."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from em_core.kernels.compiler import kernel, routine
 from em_core.kernels.lanes import WIDTH, cell, load, spread, store
-from em_core.kernels.layout import BLOCK, FAULT, HEADER, LOG_LIKELIHOOD, Floats, Ints, Layout, Rows, view
+from em_core.kernels.layout import BLOCK, Floats, Ints, view
 from em_core.kernels.matrices import clear
 
 # The scaled pass raises smaller probabilities to this, so that no step's total can underflow.

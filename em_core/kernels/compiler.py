@@ -18,10 +18,16 @@ from platformdirs import user_cache_path
 def _cache_folder() -> Path | None:
     """None if it cannot be written. Numba misses edits to what a kernel calls, so the name is a digest of it all."""
     core = Path(__file__).parents[1]
-    sources = [path.read_bytes() for part in ("kernels", "families", "latent") for path in sorted(core.glob(f"{part}/*.py"))]
-    compiled = b"".join(source for source in sources if b"kernels.compiler import" in source or b"import numba" in source)
+    sources = [
+        path.read_bytes() for part in ("kernels", "families", "latent") for path in sorted(core.glob(f"{part}/*.py"))
+    ]
+    compiled = b"".join(
+        source for source in sources if b"kernels.compiler import" in source or b"import numba" in source
+    )
     identity = f"{__file__} {numba.__version__} {get_host_cpu_features()}".encode() + compiled
-    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("em-explorer"), sha256(identity).hexdigest()[:16])
+    folder = Path(
+        os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("em-explorer"), sha256(identity).hexdigest()[:16]
+    )
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     return folder if os.access(folder, os.W_OK) else None

@@ -7,10 +7,10 @@ serve, and only a matrix as large as the number of gaps is factorised.
 
 import math
 
+from em_core.kernels.blocks import Scratch, make_scratch, padded_rows
 from em_core.kernels.compiler import kernel, routine
 from em_core.kernels.lanes import WIDTH, cell, load, spread, store
 from em_core.kernels.layout import BLOCK, Floats, Layout, Rows, means_of, precisions_of
-from em_core.kernels.blocks import Scratch, make_scratch, padded_rows
 from em_core.kernels.matrices import invert_whitened, whiten
 
 LOG_TWO_PI = math.log(2 * math.pi)

@@ -6,7 +6,23 @@
 from em_core.kernels.blocks import Scratch
 from em_core.kernels.compiler import kernel, routine
 from em_core.kernels.lanes import WIDTH, cell, load, plus, spread, store, total, totals
-from em_core.kernels.layout import BLOCK, IDENTITY, ORIENTATION, Floats, Ints, Layout, centres_of, masses_of, scatters_of, view, WHITEN_ONCE, axes_of, has_heavy_tails, means_of, whiteners_of
+from em_core.kernels.layout import (
+    BLOCK,
+    IDENTITY,
+    ORIENTATION,
+    WHITEN_ONCE,
+    Floats,
+    Ints,
+    Layout,
+    axes_of,
+    centres_of,
+    has_heavy_tails,
+    masses_of,
+    means_of,
+    scatters_of,
+    view,
+    whiteners_of,
+)
 from em_core.kernels.matrices import add_outer, add_scaled, clear
 
 NEGLIGIBLE_SHARE = 1e-18  # a row with less of a component's weight than this changes none of its sums

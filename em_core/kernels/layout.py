@@ -44,7 +44,8 @@ def _entry(index: int | slice) -> Callable[[Floats], Floats]:
     return lambda rows: rows[..., index]
 
 
-constraints, faults, log_priors, unfitted = map(_entry, (slice(STEP_LIMIT), FAULT, LOG_PRIOR, UNFITTED))
+constraints = _entry(slice(STEP_LIMIT))
+faults, log_priors, unfitted = map(_entry, (FAULT, LOG_PRIOR, UNFITTED))
 q_before, q_after, step_norms, log_likelihoods = map(_entry, (Q_BEFORE, Q_AFTER, STEP_NORM, LOG_LIKELIHOOD))
 
 

@@ -94,7 +94,9 @@ def extrapolate(
 
 
 @kernel
-def keep_better(plain: Floats, plain_statistics: Floats, extrapolated: Floats, statistics: Floats, lengths: Floats) -> None:
+def keep_better(
+    plain: Floats, plain_statistics: Floats, extrapolated: Floats, statistics: Floats, lengths: Floats
+) -> None:
     """Put the plain step back wherever extrapolation did worse, and adapt how far the next may go."""
     for start in range(len(plain)):
         safe, new = plain[start], extrapolated[start]

@@ -9,24 +9,29 @@ import pandas as pd
 
 from em_core import checks
 from em_core.errors import InputError
-from em_core.families.parameter import SIMPLEX, Parameter
 from em_core.families.observations import Observations
+from em_core.families.parameter import SIMPLEX, Parameter
 from em_core.families.params import Params
+from em_core.families.product import Product, add_statistics, write_log_densities
 from em_core.findings import Finding
-from em_core.kernels.chain import FLOOR, log_pass, scaled_pass, viterbi, walk
 from em_core.kernels.blocks import make_scratch, normalise, padded_rows
+from em_core.kernels.chain import FLOOR, log_pass, scaled_pass, viterbi, walk
 from em_core.kernels.compiler import kernel
 from em_core.kernels.lanes import WIDTH
-from em_core.kernels.matrices import clear
 from em_core.kernels.layout import BLOCK, FAULT, LOG_LIKELIHOOD, Floats, Ints, Layout, Rows, chain_of
+from em_core.kernels.matrices import clear
 from em_core.latent.model import Model
-from em_core.families.product import Product, add_statistics, write_log_densities
 from em_core.threads import parallel_for
 
 STRETCHES_IN_A_SUBSAMPLE = 24
 INITIAL = Parameter("initial", "Initial", r"\pi", SIMPLEX, r"\frac{\text{expected first states}}{\text{their sum}}")
 TRANSITIONS = Parameter(
-    "transitions", "Transition", "a", SIMPLEX, r"\frac{\text{expected moves from } @}{\text{their sum}}", component_axes=2
+    "transitions",
+    "Transition",
+    "a",
+    SIMPLEX,
+    r"\frac{\text{expected moves from } @}{\text{their sum}}",
+    component_axes=2,
 )
 
 
@@ -70,9 +75,9 @@ def _expect(
                     log_likelihood += normalise(scores[block], padded_rows(rows, block), rows.weights, block, log_sums)
             clear(counts)
             if in_logs:
-                statistics[LOG_LIKELIHOOD] = _log_pass(adapted, cells, bounds, scores, forward, counts)
+                statistics[LOG_LIKELIHOOD] = log_pass(adapted, cells, bounds, scores, forward, counts)
                 break
-            log_likelihood += _scaled_pass(adapted, cells, bounds, scores, forward, work, counts)
+            log_likelihood += scaled_pass(adapted, cells, bounds, scores, forward, work, counts)
             statistics[LOG_LIKELIHOOD] = log_likelihood
             for i in range(k + 1):
                 for j in range(k):
@@ -154,9 +159,7 @@ class HiddenMarkov(Model):
 
     def expect(self, product: Product, vectors: Floats) -> Floats:
         statistics = np.zeros((len(vectors), product.layout.statistics_size))
-        parallel_for(
-            _expect, len(vectors), product.seconds_a_pass, *_arguments(product), False, vectors, statistics
-        )
+        parallel_for(_expect, len(vectors), product.seconds_a_pass, *_arguments(product), False, vectors, statistics)
         return statistics
 
     def responsibilities(self, product: Product, vector: Floats) -> Floats:
@@ -177,9 +180,7 @@ class HiddenMarkov(Model):
         path, stored = np.empty(len(slots), np.int64), np.empty(len(slots), np.int64)
         with np.errstate(divide="ignore"):
             log_chain = np.log(chain_of(product.layout, vector))
-        viterbi(
-            log_chain, product.scores(vector)[slots], product.observations.bounds, path
-        )
+        viterbi(log_chain, product.scores(vector)[slots], product.observations.bounds, path)
         stored[slots] = path
         return stored
 

@@ -9,15 +9,26 @@ import numpy as np
 from em_core import checks
 from em_core.errors import InputError
 from em_core.families.observations import Observations
+from em_core.families.parameter import UNIT, Parameter
 from em_core.families.params import Params
+from em_core.families.product import Product, add_statistics, write_log_densities
 from em_core.findings import Finding
 from em_core.kernels.blocks import make_scratch, normalise, padded_rows
 from em_core.kernels.compiler import kernel
 from em_core.kernels.gaussian_blocks import merge_chunks
-from em_core.families.parameter import UNIT, Parameter
-from em_core.kernels.layout import FAULT, LOG_LIKELIHOOD, Floats, Ints, Layout, Rows, aligned_lines, counts_of, log_mixing_weights, mixing_weights
+from em_core.kernels.layout import (
+    FAULT,
+    LOG_LIKELIHOOD,
+    Floats,
+    Ints,
+    Layout,
+    Rows,
+    aligned_lines,
+    counts_of,
+    log_mixing_weights,
+    mixing_weights,
+)
 from em_core.latent.model import Model
-from em_core.families.product import Product, add_statistics, write_log_densities
 from em_core.threads import LEAST_SECONDS_A_THREAD, parallel_for
 
 STARTING_NOISE = 0.05
@@ -93,9 +104,7 @@ class Mixture(Model):
         # Never by the number of threads, which would change the order of the sums.
         chunks = 1 if len(vectors) >= 8 else _chunks(product)
         parts = np.zeros((len(vectors) * chunks, product.layout.statistics_size))
-        parallel_for(
-            _expect, len(parts), product.seconds_a_pass / chunks, product.rows, product.layout, vectors, parts
-        )
+        parallel_for(_expect, len(parts), product.seconds_a_pass / chunks, product.rows, product.layout, vectors, parts)
         if chunks == 1:
             return parts
         statistics = np.zeros((len(vectors), parts.shape[1]))

@@ -10,9 +10,9 @@ import numpy as np
 from em_core import checks
 from em_core.errors import InputError
 from em_core.families.observations import Observations
+from em_core.families.parameter import Parameter
 from em_core.families.params import Params
 from em_core.families.prior import Prior
-from em_core.families.parameter import Parameter
 from em_core.families.product import Product
 from em_core.families.screening import TAILS
 from em_core.families.structures import structure_named
@@ -82,7 +82,7 @@ class Model(ABC):
 
     @abstractmethod
     def count_mixing(self, product: Product, labels: Ints, choices: Floats, counts: Floats) -> Floats:
-        """The mixing table's statistics, (starts, mixing_rows, labels), for responsibilities choices[labels] with these sums."""
+        """(starts, mixing_rows, labels): the statistics of responsibilities choices[labels], which have these sums."""
 
     @abstractmethod
     def perturb_mixing(self, table: Floats, random: np.random.Generator) -> None:

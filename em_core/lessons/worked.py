@@ -1,16 +1,14 @@
 """One iteration laid out as it would be on paper: the E-step row by row, and what the stopping tests measure."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from em_core.engine.fixing import hold
 from em_core.engine.result import Result
-from em_core.families.discrete import lines_of
-from em_core.kernels.layout import Floats, Ints
-from em_core.latent.mixture import explain
+from em_core.kernels.layout import Floats, Ints, has_heavy_tails, header_and_theta
 from em_core.lessons.quotients import (
     MOST_COLUMNS_ROW_BY_ROW,
     PriorTerms,
@@ -90,7 +88,7 @@ def worked_step(
     `iteration` counts from 1, and may be one past the last. The keywords are those that the run was given.
     """
     problem = prepare_as_given(result.model, data, weights, sequences)
-    hold(problem, fixed or {})
+    problem.fix(fixed or {})
     observations = problem.observations
     fitted_rows = np.arange(observations.n) if observations.rows is None else observations.rows
     rows = fitted_rows if problem.rows_counted is None else problem.rows_counted[fitted_rows]
@@ -112,10 +110,17 @@ def worked_step(
     times = 1 if frequencies is None else frequencies[:, None]
     shares = before.responsibilities * times
     q_terms = None
-    if before.log_weighted is not None and after.log_weighted is not None and not observations.has_gaps:
+    if (
+        before.log_weighted is not None
+        and after.log_weighted is not None
+        and not (has_gaps or has_heavy_tails(problem.layout))
+    ):
         logs = np.stack([before.log_weighted, after.log_weighted], axis=-1)
         q_terms = (shares[..., None] * np.where(shares[..., None] > 0, logs, 0)).sum(axis=1)
-    scaled = [*result.gaussian_columns, *result.params.rates]
+    scaled = [
+        *result.gaussian_columns,
+        *(each.column for each, _ in problem.slots if each.column and each.in_data_units),
+    ]
     return replace(
         step,
         l_terms=times * np.column_stack([before.log_totals, after.log_totals]),
@@ -132,13 +137,11 @@ def _scores(fitted: Fitted, data: pd.DataFrame, sequences: Any, rows: Ints) -> S
     model, params = fitted.model, fitted.params
     if model.independent_rows:
         data, rows = data.iloc[rows], np.arange(len(rows))
-    problem, vector = fitted.on(data, sequences)
-    stored, bases = explain(problem, vector, scores=True, weighted=False), problem.observations.log_bases
-    log_densities = problem.observations.in_source_order(stored if bases is None else stored + bases[:, None])[rows]
+    log_densities = fitted.component_log_densities(data)[rows]
     log_weighted = None
     if params.weights is not None:
         with np.errstate(divide="ignore"):
-            log_weighted = log_densities + np.log(lines_of(problem.ties, vector)[0])
+            log_weighted = log_densities + np.log(np.append(params.weights, params.noise if model.noise else []))
     responsibilities, log_totals = fitted.predict_proba(data, sequences), fitted.log_density(data, sequences)
     return Scores(log_densities, log_weighted, responsibilities[rows], log_totals[rows])
 
@@ -156,10 +159,8 @@ def _distances(problem: Estimation, vector: Floats, rows: Ints) -> Distances | N
 
 
 def _squares(problem: Estimation, old: Floats, new: Floats) -> dict[str, float]:
-    squares = ((new - old)[: problem.layout.end] * problem.norm_factors) ** 2
-    parts = {"weights" if problem.model.independent_rows else "chain": float(lines_of(problem.ties, squares).sum())}
-    if problem.layout.d:
-        parts |= {"means": problem.means(squares).sum(), "covariances": problem.covariances(squares).sum()}
-    for family, table in problem.discrete:
-        parts[family.parameter] = parts.get(family.parameter, 0.0) + lines_of(table, squares).sum()
-    return parts
+    squares = (header_and_theta(problem.layout, new - old) * problem.norm_factors) ** 2
+    parts: dict[str, float] = defaultdict(float)
+    for each, slot in problem.slots:
+        parts[each.name.replace("_", " ")] += float(slot.of(squares).sum())
+    return dict(parts)

@@ -14,14 +14,14 @@ from em_core.errors import InputError
 from em_core.families.family import COLLAPSED_BELOW, Site
 from em_core.families.gaussian import seconds_an_m_step
 from em_core.families.observations import Observations
+from em_core.families.prior import Conjugate, no_prior
 from em_core.findings import Finding
 from em_core.kernels import layout as views
-from em_core.kernels.layout import VARIABLE, Flags, Floats, Ints, constraints, log_priors, masses_of, theta_of, unfitted
+from em_core.kernels.layout import VARIABLE, Flags, Floats, Ints, constraints, log_priors, masses_of, unfitted
 from em_core.kernels.probabilities import maximise_probabilities
 from em_core.kernels.steps import inherit
 from em_core.latent.model import Model
 from em_core.models.problem import Problem
-from em_core.threads import parallel_for
 
 EXACT_ROUNDS = 200  # of the M-steps that iterate; they stop sooner once settled
 
@@ -53,12 +53,14 @@ class Estimation(Problem):
         self.bounds = np.zeros((2, layout.end))
         for family, site in self.sites:
             site.fixed, site.facts = self.fixed, [facts[name] for name in family.columns]
-            site.floors = np.array([0.0 if family.discrete else COLLAPSED_BELOW * f.smallest_step for f in site.facts]) ** 2
+            site.floors = (
+                np.array([0.0 if family.discrete else COLLAPSED_BELOW * f.smallest_step for f in site.facts]) ** 2
+            )
         for parameter, family, site in self.emitting:
             site.slots[parameter.name].of(self.norm_factors)[:] = family.norm_factors(site, parameter)
         for parameter, slot in self.slots:
             slot.of(self.bounds).T[:] = parameter.bounds
-        self.prior = whole.prior if whole else self._prior()
+        self.prior: Conjugate = whole.prior if whole else self._prior()
         for _, site in self.sites:
             site.prior = self.prior
 
@@ -163,8 +165,10 @@ class Estimation(Problem):
 
         spurious = sizes < 0.5 * (1.0 if weights is None else weights.min())
         for family, site in self.sites:
-            spurious |= family.spurious(site, vectors, sizes, self.observations.total_weight, partial(overlap_elsewhere, site))
-        return ~spurious.any(axis=1)
+            spurious |= family.spurious(
+                site, vectors, sizes, self.observations.total_weight, partial(overlap_elsewhere, site)
+            )
+        return spurious.sum(axis=1) == 0
 
     def log_likelihoods(self, statistics: Floats) -> Floats:
         return views.log_likelihoods(statistics) + self.observations.log_base

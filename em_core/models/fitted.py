@@ -115,7 +115,9 @@ class Fitted:
         for name, (low, high) in schema.bounds.items():
             family = schema.families[name]
             columns[name][noise] = (
-                random.integers(int(low), int(high) + 1, len(noise)) if family.discrete else random.uniform(low, high, len(noise))
+                random.integers(int(low), int(high) + 1, len(noise))
+                if family.discrete
+                else random.uniform(low, high, len(noise))
             )
         return pd.DataFrame({name: schema.families[name].decode(name, columns[name]) for name in self.columns}), labels
 

@@ -26,7 +26,9 @@ def prepare(model: Model, data: Any, weights: Any, sequences: Any, drop_dependen
     counted = None if weights is None or weights.all() else np.flatnonzero(weights)
     if weights is not None and counted is not None:
         columns, weights = {name: column.take(counted) for name, column in columns.items()}, weights[counted]
-    screened = screen(columns, has_names(data), weights, model.families or {}, model.tails, model.restore_codes, drop_dependent)
+    screened = screen(
+        columns, has_names(data), weights, model.families or {}, model.tails, model.restore_codes, drop_dependent
+    )
 
     findings = screened.findings
     if model.independent_rows and all(fact.has_gaps for fact in screened.facts.values()):

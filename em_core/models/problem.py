@@ -25,7 +25,9 @@ class Problem(Product):
         super().__init__(observations, model.k, model.labels, model.parameters, structure)
         self.model, self.centres = model, np.array(self.schema.centres)
         pseudo_count = model.prior.concentration - 1.0 if model.prior else 0.0
-        self.mixing = probability_table(self.layout, self.latent_slots[0], model.mixing_rows, model.labels, pseudo_count)
+        self.mixing = probability_table(
+            self.layout, self.latent_slots[0], model.mixing_rows, model.labels, pseudo_count
+        )
         self.emitting = [(each, family, site) for family, site in self.sites for each in family.parameters]
         self.slots = [
             *zip(model.parameters, self.latent_slots, strict=True),
@@ -45,7 +47,9 @@ class Problem(Product):
     def n_free(self, among: Flags) -> int:
         """The degrees of freedom in the flagged entries of a vector."""
         mixing = np.minimum(self.mixing.of(among).sum(axis=1), self.mixing.width - 1).sum()
-        return int(mixing) + sum(f.n_free(site, each, site.slots[each.name].of(among)) for each, f, site in self.emitting)
+        return int(mixing) + sum(
+            f.n_free(site, each, site.slots[each.name].of(among)) for each, f, site in self.emitting
+        )
 
     def count_parameters(self, structure: Structure) -> int:
         """Under another covariance structure."""

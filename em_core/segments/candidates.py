@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from em_core.engine.grid import Cell, best_cells
 from em_core.engine.candidates import Candidates
+from em_core.engine.grid import Cell, best_cells
 from em_core.engine.selection import checked_structures
 from em_core.engine.starts import Starter
-from em_core.kernels.layout import Ints
-from em_core.models.estimation import Estimation
-from em_core.latent.model import Model
 from em_core.families.params import Params
+from em_core.kernels.layout import Ints
+from em_core.latent.model import Model
+from em_core.models.estimation import Estimation
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,9 +11,11 @@ import pandas as pd
 from em_core.data.codes import without_codes
 from em_core.data.columns import Column, has_names, named_columns, numbers_and_words
 from em_core.errors import InputError
-from em_core.families.categorical import Categorical
-from em_core.families.poisson import LARGEST_COUNT
+from em_core.families.box_cox import BoxCox
+from em_core.families.gaussian import Gaussian
+from em_core.families.levels import Levelled
 from em_core.families.schema import Schema
+from em_core.families.univariate import Univariate
 from em_core.progress import pulse
 from em_core.segments.derived import Recipe
 from em_core.wording import first_few, quoted
@@ -84,21 +86,26 @@ def modelled_cells(schema: Schema, logged: Mapping[str, str], table: pd.DataFram
         schema.find(table)
         positions = schema.passed if table.shape[1] == len(schema.passed) else schema.columns
         wanted = {name: table.columns[positions.index(name)] for name in schema.columns}
-    families = {family.column: family for family in schema.discrete}
     sources, columns = _found(wanted, table), {}
     set_aside: list[SetAside] = []
     for name, source in sources.items():
         pulse()
-        column, family = named_columns(table[[source]])[source], families.get(name)
-        if name in schema.codes or name in logged or not isinstance(family, Categorical):
-            most = None if isinstance(family, Categorical | None) else min(family.outcomes - 1, LARGEST_COUNT)
-            column = _numbers(source, column, name in logged, schema.codes.get(name, ()), most, set_aside)
-        columns[name] = _categories(source, column, family, set_aside) if isinstance(family, Categorical) else column
+        column, family = named_columns(table[[source]])[source], schema.families[name]
+        if name in schema.codes or name in logged or not isinstance(family, Levelled):
+            transform = family.transform(name) if isinstance(family, Gaussian) else None
+            takes = family if isinstance(family, Univariate) and not isinstance(family, Levelled) else transform
+            column = _numbers(source, column, name in logged, schema.codes.get(name, ()), takes, set_aside)
+        columns[name] = _categories(source, column, family, set_aside) if isinstance(family, Levelled) else column
     return ModelledCells(pd.DataFrame(columns, copy=False), sources, set_aside)
 
 
 def _numbers(
-    name: str, column: Column, log: bool, codes: tuple[float, ...], most: float | None, set_aside: list[SetAside]
+    name: str,
+    column: Column,
+    log: bool,
+    codes: tuple[float, ...],
+    takes: Univariate | BoxCox | None,
+    set_aside: list[SetAside],
 ) -> np.ndarray:
     numbers, words = numbers_and_words(column)
     if len(words) and np.isnan(numbers).all():
@@ -117,13 +124,12 @@ def _numbers(
         numbers = without_codes(numbers, codes)
     if log:
         numbers = np.log(refuse(numbers <= 0, "is zero or less, and the model uses its logarithm"))
-    if most is not None:
-        unfit = (numbers < 0) | (numbers > most) | (numbers % 1 > 0)
-        numbers = refuse(unfit, f"is not a whole number from 0 to {most:,.0f}")
+    if takes:
+        numbers = refuse(takes.excludes(numbers), f"is not {takes.allowed}")
     return numbers
 
 
-def _categories(name: str, column: Column, family: Categorical, set_aside: list[SetAside]) -> pd.Categorical:
+def _categories(name: str, column: Column, family: Levelled, set_aside: list[SetAside]) -> pd.Categorical:
     codes, distinct = pd.factorize(column)
     positions, find = {level: at for at, level in enumerate(family.levels)}, _Finder(family.levels)
     matched = [positions.get(cell, positions.get(find(cell), -1)) for cell in distinct.tolist()]

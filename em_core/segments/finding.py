@@ -17,11 +17,11 @@ from em_core.engine.result import Result
 from em_core.engine.run import run
 from em_core.engine.selection import table_of
 from em_core.errors import InputError
+from em_core.families.params import Params
 from em_core.findings import Finding
 from em_core.kernels.layout import Floats, Ints
-from em_core.limits import MAX_K
 from em_core.latent.mixture import Mixture
-from em_core.families.params import Params
+from em_core.limits import MAX_K
 from em_core.models.preparation import prepare
 from em_core.progress import Progress, portion, reporting
 from em_core.segments.coordinates import coordinates_of

@@ -10,9 +10,9 @@ from scipy.special import ndtr, ndtri
 
 from em_core.analysis.choosing.separation import APART, TOLD_APART
 from em_core.data.sampling import spread_rows
+from em_core.families.params import Params
 from em_core.kernels.layout import Floats
 from em_core.latent.mixture import Mixture
-from em_core.families.params import Params
 from em_core.models.preparation import prepare
 from em_core.progress import pulse
 from em_core.segments.candidates import quick_fits

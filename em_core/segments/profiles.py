@@ -8,7 +8,6 @@ import pandas as pd
 
 from em_core.analysis.resampling.refitting import refit_resamples
 from em_core.errors import InputError
-from em_core.families.categorical import Categorical
 from em_core.families.params import Params
 from em_core.kernels.layout import Floats
 from em_core.models.fitted import Fitted
@@ -100,16 +99,8 @@ def _measures(segmentation: Segmentation) -> tuple[Measure, ...]:
 
 def _by_component(segmentation: Segmentation, params: Params) -> tuple[Floats, Floats]:
     """The means and variances, (measures − 1, K), of the modelled columns. A level counts as 0 or 1."""
-    gaussian = zip(params.means.T, params.covariances.diagonal(0, 1, 2).T, strict=True)
-    moments = dict(zip(segmentation.gaussian_columns, gaussian, strict=True))
-    for family in segmentation.schema.discrete:
-        parameter = getattr(params, family.parameter)[family.column]
-        if isinstance(family, Categorical):
-            moments[family.column] = parameter.T, parameter.T * (1 - parameter.T)
-        else:
-            mean, deviation = family.predict(parameter, np.eye(segmentation.model.k))
-            moments[family.column] = mean, deviation**2
-    means, variances = (np.vstack([moments[name][which] for name in segmentation.columns]) for which in (0, 1))
+    moments = [segmentation.moments(name, params) for name in segmentation.columns]
+    means, variances = (np.vstack([each[which].T for each in moments]) for which in (0, 1))
     return means, np.maximum(variances, 0)
 
 

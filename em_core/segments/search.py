@@ -12,9 +12,9 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from em_core.caching import cached_property
 from em_core.engine.starts import Starter
 from em_core.kernels.layout import Floats, Ints
+from em_core.latent.mixture import Mixture
 from em_core.limits import MAX_K
 from em_core.models.estimation import Estimation
-from em_core.latent.mixture import Mixture
 from em_core.models.preparation import prepare
 from em_core.progress import Progress
 from em_core.segments.candidates import Fit, quick_fits

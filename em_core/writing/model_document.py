@@ -27,7 +27,7 @@ from em_core.wording import quoted
 KINDS: dict[str, Any] = {"mixture": Mixture, "hidden_markov": HiddenMarkov}
 TRANSFORM = "box_cox"
 
-Number = Annotated[float, Field(gt=-1e300, lt=1e300)]
+Number = Annotated[int | float, Field(gt=-1e300, lt=1e300)]
 Array = Number | list[Number] | list[list[Number]] | list[list[list[Number]]]
 
 
@@ -97,8 +97,12 @@ def to_document(saved: Segmentation) -> dict[str, Any]:
     model, schema = saved.model, saved.schema
     details = {family.column: _described(family) for family in schema.univariate}
     if measurements := schema.measurements:
-        for name, centre, transform in zip(measurements.names, measurements.centres, measurements.transforms, strict=True):
-            details[name] = {"family": Gaussian.name, "centre": centre} | ({"transform": transform} if transform else {})
+        for name, centre, transform in zip(
+            measurements.names, measurements.centres, measurements.transforms, strict=True
+        ):
+            details[name] = {"family": Gaussian.name, "centre": centre} | (
+                {"transform": transform} if transform else {}
+            )
     chosen = None if model.families is None else model.families.items()
     document = {
         "model": {
@@ -127,7 +131,9 @@ def to_document(saved: Segmentation) -> dict[str, Any]:
         ],
         "parameters": saved.params.as_dict(),
     }
-    return to_jsonable_python(document, fallback=lambda value: value.tolist() if hasattr(value, "tolist") else str(value))
+    return to_jsonable_python(
+        document, fallback=lambda value: value.tolist() if hasattr(value, "tolist") else str(value)
+    )
 
 
 def _described(family: Any) -> Any:
@@ -139,7 +145,7 @@ def _described(family: Any) -> Any:
 
 def from_document(entries: dict[str, Any]) -> Segmentation:
     try:
-        document = _Document.model_validate_json(to_json(entries))
+        document = _Document.model_validate_json(to_json(entries, inf_nan_mode="null"))
         model = _model(document.model)
         schema = _schema(document.table, document.columns, model.tails)
     except ValidationError as error:
@@ -167,7 +173,9 @@ def _model(entry: _Model) -> Model:
 
 def _schema(table: _Table, columns: list[_Column], tails: str) -> Schema:
     bounds = {column.name: column.range for column in columns}
-    if len(set(table.columns)) < len(table.columns) or [c.name for c in columns] != [c for c in table.columns if c in bounds]:
+    if len(set(table.columns)) < len(table.columns) or [c.name for c in columns] != [
+        c for c in table.columns if c in bounds
+    ]:
         raise _wrong("columns")
     measured, univariate = [], []
     for column in columns:
@@ -177,7 +185,9 @@ def _schema(table: _Table, columns: list[_Column], tails: str) -> Schema:
             fits = column.centre is not None and low <= column.centre <= high and low < high and not column.model_extra
         else:
             univariate.append(family := column.built(column=column.name))
-            fits = (low < high or (low == high and family.discrete)) and not family.excludes(np.array([low, high])).any()
+            fits = (low < high or (low == high and family.discrete)) and not family.excludes(
+                np.array([low, high], float)
+            ).any()
         if not fits:
             raise _wrong(column.name)
     measurements = TAILS[tails](*zip(*measured, strict=True)) if measured else None
@@ -194,7 +204,9 @@ def _params(model: Model, schema: Schema, entries: dict[str, Any]) -> Params:
     }
     if odd := given.keys() ^ {(each.name, each.column) for each in declared}:
         raise _wrong(min(name for name, _ in odd))
-    return Params((each, checks.finite_array(each.name, given[each.name, each.column], each.shape(model.k))) for each in declared)
+    return Params(
+        (each, checks.finite_array(each.name, given[each.name, each.column], each.shape(model.k))) for each in declared
+    )
 
 
 def _wrong(name: str) -> InputError:

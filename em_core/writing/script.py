@@ -6,8 +6,8 @@ from typing import Any
 
 from em_core.data.dataset import Dataset
 from em_core.families.box_cox import BoxCox
-from em_core.families.univariate import Univariate
 from em_core.families.prior import Prior
+from em_core.families.univariate import Univariate
 from em_core.segments.segmentation import Segmentation
 
 DATA_FILE = "data.csv"

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import em_core as em
-from tests.made_up import CODES, groups, mixed_table, with_gaps
+from tests.made_up import CODES, FURTHER_FAMILIES, further_table, groups, mixed_table, with_gaps
 
 ROWS, TABLE = groups(apart=1.5)[0], mixed_table()
+HEAVY, FURTHER = ROWS * np.random.default_rng(0).lognormal(0, 0.3, (300, 1)), further_table()
 FAMILIES = {"visits": "poisson", "heads": em.Binomial(5)}
 CASES = {
     **{code: (em.Mixture(3, code), ROWS, {}) for code in CODES},
@@ -22,6 +23,21 @@ CASES = {
     "discrete": (em.Mixture(3, families=FAMILIES), TABLE[["visits", "colour", "heads"]], {}),
     "mixed chain": (em.HiddenMarkov(3, families=FAMILIES), with_gaps(TABLE), {"sequences": np.arange(300) % 7}),
     "chain with a prior": (em.HiddenMarkov(2, prior=em.Prior(2)), ROWS, {}),
+    **{f"{code} with t tails": (em.Mixture(3, code, tails="student"), with_gaps(HEAVY), {}) for code in CODES},
+    "t tails": (em.Mixture(3, tails="student"), HEAVY, {"weights": np.arange(300) % 4}),
+    "t tails with a prior and noise": (em.Mixture(2, prior=em.Prior(), noise=True, tails="student"), HEAVY, {}),
+    "t tails in a chain": (em.HiddenMarkov(2, families=FAMILIES, tails="student"), with_gaps(TABLE), {}),
+    "fixed t tails": (em.Mixture(2, tails="student"), HEAVY, {"fixed": ["degrees_of_freedom", "means"]}),
+    **{name: (em.Mixture(2, families={name: each}), FURTHER[[name]], {}) for name, each in FURTHER_FAMILIES.items()},
+    "further families": (em.Mixture(3, families=FURTHER_FAMILIES, noise=True), with_gaps(FURTHER), {}),
+    "further families in a chain": (em.HiddenMarkov(2, families=FURTHER_FAMILIES), with_gaps(FURTHER), {}),
+    **{
+        f"fixed {names[0]}": (em.Mixture(2, families=FURTHER_FAMILIES), FURTHER, {"fixed": names})
+        for names in (
+            ["rates", "averages", "directions", "tilts"],
+            ["dispersions", "inflations", "shapes", "concentrations", "baselines"],
+        )
+    },
     "fixed": (em.Mixture(3), ROWS, {"fixed": {"means": [True, False, True], "weights": [True, False, False]}}),
 }
 every_model = pytest.mark.parametrize(("model", "data", "options"), CASES.values(), ids=CASES)
@@ -40,7 +56,7 @@ def test_l_gains_at_least_what_q_gains(model, data, options, start):
 
 
 @every_model
-def test_a_leap_never_lowers_the_objective(model, data, options):
+def test_a_squarem_step_never_lowers_the_objective(model, data, options):
     result = em.run(model, data, accelerate=True, max_iter=30, **options)
     assert result.stop_reason != "decreased"
     assert (np.diff(result.trace.objective) >= -1e-8).all()

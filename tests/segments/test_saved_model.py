@@ -9,7 +9,7 @@ import pytest
 
 import em_core as em
 from em_core import limits
-from tests.made_up import CODES, groups, mixed_table, with_gaps
+from tests.made_up import CODES, FURTHER_FAMILIES, further_table, groups, mixed_table, with_gaps
 
 FROZEN = Path(__file__).parents[1] / "data" / "saved_models"
 FAMILIES = {"visits": "poisson", "heads": em.Binomial(5)}
@@ -33,6 +33,8 @@ def cases():
     yield em.Mixture(2, families={0: "poisson"}), table[["visits"]].to_numpy()
     yield em.Mixture(2, families={}), table[["colour", "member"]]
     yield em.HiddenMarkov(2, "diag", FAMILIES, em.Prior()), table
+    yield em.Mixture(2, families=FURTHER_FAMILIES, tails="student"), with_gaps(further_table())
+    yield em.HiddenMarkov(2, families=FURTHER_FAMILIES), further_table()
     yield em.HiddenMarkov(2), table[["colour"]]
 
 
@@ -41,7 +43,7 @@ def test_every_model_comes_back_exactly(model, data):
     result = em.run(model, data, max_iter=5)
     loaded = em.load_model(content := em.save_model(result))
     assert (loaded.model, loaded.schema) == (result.model, result.schema)
-    np.testing.assert_equal(vars(loaded.params), vars(result.params))
+    np.testing.assert_equal(loaded.params.as_dict(), result.params.as_dict())
     np.testing.assert_array_equal(loaded.predict_proba(data), result.predict_proba(data))
     np.testing.assert_array_equal(loaded.log_density(data), result.log_density(data))
     pd.testing.assert_frame_equal(loaded.sample(20), result.sample(20))
@@ -58,17 +60,20 @@ def test_names_groups_and_logarithms_come_back_through_a_file(tmp_path):
     np.testing.assert_array_equal(loaded.predict(table), result.predict(loaded.score(table).cells.data))
 
 
-@pytest.mark.parametrize("kind", ["mixture", "hidden_markov"])
-def test_a_version_1_file_still_gives_the_answers_it_gave(kind):
-    expected = pd.read_csv(FROZEN / f"version_1_{kind}.csv")
-    scores = em.load_model(FROZEN / f"version_1_{kind}.json").score(expected).to_frame()
+every_frozen_file = pytest.mark.parametrize("name", sorted(path.stem for path in FROZEN.glob("*.json")))
+
+
+@every_frozen_file
+def test_a_frozen_file_still_gives_the_answers_it_gave(name):
+    expected = pd.read_csv(FROZEN / f"{name}.csv")
+    scores = em.load_model(FROZEN / f"{name}.json").score(expected).to_frame()
     assert scores.iloc[:, 0].tolist() == expected[scores.columns[0]].tolist()
     np.testing.assert_allclose(scores.iloc[:, 1:-1], expected[scores.columns[1:-1]], rtol=1e-9, atol=1e-12)
 
 
 @pytest.fixture(scope="module")
 def content():
-    return (FROZEN / "version_1_mixture.json").read_bytes()
+    return em.save_model(em.load_model(FROZEN / "version_1_mixture.json"))
 
 
 def test_a_file_that_an_editor_saved_again_still_opens(content):
@@ -81,7 +86,7 @@ def test_a_file_that_an_editor_saved_again_still_opens(content):
     ("change", "message"),
     [
         (lambda content: content[:-40], "cut short"),
-        (lambda content: content.replace(b'"version": 1', b'"version": 2'), "newer"),
+        (lambda content: content.replace(b'"version": 2', b'"version": 3'), "newer"),
         (lambda content: content.replace(b'"means": [[', b'"means": [[1e-9,'), "changed since"),
         (lambda content: b"a,b\n1,2\n", "not a model"),
         (lambda content: b"", "not a model"),
@@ -127,11 +132,11 @@ def places(value):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("kind", ["mixture", "hidden_markov"])
-def test_an_edited_file_without_its_checksum_is_refused_clearly_or_works(kind):
-    chance, table, opened = random.Random(1), pd.read_csv(FROZEN / f"version_1_{kind}.csv"), 0
+@every_frozen_file
+def test_an_edited_file_without_its_checksum_is_refused_clearly_or_works(name):
+    chance, table, opened = random.Random(1), pd.read_csv(FROZEN / f"{name}.csv"), 0
     for _ in range(1500):
-        document = json.loads((FROZEN / f"version_1_{kind}.json").read_bytes())
+        document = json.loads((FROZEN / f"{name}.json").read_bytes())
         del document["checksum"]
         holder, key = chance.choice(list(places(document)))
         if chance.random() < 0.15:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from em_core.data.sampling import gaussian_rows
-from em_core.families.categorical import Categorical
+from em_core.families.levels import Levelled
 from em_core.families.observations import Observations
 from em_core.kernels.layout import Floats, Ints
 from em_core.models.estimation import Estimation
@@ -55,7 +55,7 @@ def cloud_of(problem: Estimation, point: Floats, random: np.random.Generator) ->
     else:
         responsibilities = problem.model.responsibilities(problem, point)[rows]
 
-    counted = [family for family in problem.schema.discrete if not isinstance(family, Categorical)]
+    counted = [family for family in problem.schema.univariate if not isinstance(family, Levelled)]
     columns = (*problem.schema.gaussian, *(family.column for family in counted))
     values = np.array([cells[name] for name in columns], float).reshape(len(columns), len(rows)).T
     means, covariances = np.zeros((k, len(columns))), np.zeros((k, len(columns), len(columns)))
@@ -64,8 +64,8 @@ def cloud_of(problem: Estimation, point: Floats, random: np.random.Generator) ->
     for j, fact in enumerate(problem.gaussian_facts):
         steps[:, j] = fact.step_near(np.nan_to_num(values[:, j], nan=fact.centre))
     for j, family in enumerate(counted, d):
-        means[:, j], deviations = family.predict(getattr(params, family.parameter)[family.column], np.eye(k))
-        covariances[:, j, j] = deviations**2
+        means[:, j], covariances[:, j, j] = family.moments(params, family.column)
+        steps[:, j] = family.discrete
 
     centres = np.array([problem.facts[name].centre for name in columns])
     spreads = np.array([problem.facts[name].spread or 1.0 for name in columns])

@@ -14,9 +14,8 @@ import numpy as np
 from em_core.analysis.choosing.cloud import Cloud, cloud_of
 from em_core.analysis.choosing.dips import dip_evidence
 from em_core.analysis.choosing.humps import gaussians_evidence
-from em_core.engine.admissibility import APART_IN_OTHER_COLUMNS
-from em_core.families.categorical import Categorical
-from em_core.families.discrete import lines_of
+from em_core.families.levels import Levelled
+from em_core.families.spurious import APART_IN_OTHER_COLUMNS
 from em_core.kernels.layout import Floats
 from em_core.models.estimation import Estimation
 from em_core.progress import pulse
@@ -137,10 +136,11 @@ def _by_overlap(cloud: Cloud) -> list[tuple[int, int]]:
 def _categories_differ(problem: Estimation, point: Floats, sizes: Floats, first: Group, second: Group) -> bool:
     """Whether their categories alone set them well apart, after twice what chance adds is taken off."""
     squared_distance, chance = 0.0, sum(1 / sizes[list(group)].sum() for group in (first, second))
-    for family, table in problem.discrete:
-        if isinstance(family, Categorical):
-            lines = (np.average(lines_of(table, point)[list(g)], 0, sizes[list(g)]) for g in (first, second))
-            squared_distance += -8 * np.log(np.maximum(family.overlap(*lines), 0.1)) - 2 * family.n_parameters * chance
+    for family, site in problem.univariate:
+        if isinstance(family, Levelled):
+            chances = family.level_probabilities(family.theta_in(site, point))
+            one, other = (np.average(chances[list(g)], 0, sizes[list(g)]) for g in (first, second))
+            squared_distance += -8 * np.log(max(np.sqrt(one * other).sum(), 0.1)) - 2 * (len(one) - 1) * chance
     return squared_distance > APART_IN_OTHER_COLUMNS**2
 
 
@@ -149,7 +149,7 @@ def _futures_differ(problem: Estimation, point: Floats, sizes: Floats, a: int, b
     if problem.model.independent_rows:
         return False
     points = np.tile(point, (2, 1))
-    transitions = lines_of(problem.ties, points[1])[1:]
+    transitions = problem.mixing.of(points[1])[1:]
     transitions[[a, b]] = np.average(transitions[[a, b]], 0, sizes[[a, b]])
     own, same = problem.log_likelihoods(problem.expect(problem.derive(points)))
     return 2 * (own - same) > (problem.layout.k - 1) * np.log(problem.observations.total_weight)

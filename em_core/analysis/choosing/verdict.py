@@ -8,9 +8,9 @@ import numpy as np
 
 from em_core.analysis.choosing.grouping import Group, Grouping, grouping_of
 from em_core.analysis.choosing.shapes import FEW_ROWS, skew_findings, why_joined
-from em_core.engine.admissibility import APART_IN_OTHER_COLUMNS
 from em_core.engine.grid import Cell
 from em_core.engine.result import Result
+from em_core.families.spurious import APART_IN_OTHER_COLUMNS
 from em_core.findings import Finding
 from em_core.models.estimation import Estimation
 from em_core.wording import counted, listed

@@ -48,8 +48,8 @@ def best_start(
 ) -> BestStart:
     """Search as `fit` does, and check the winner's start with a plain run.
 
-    The search is accelerated, and may explore on a sample, so a run from its start can end elsewhere. The start is then pulled
-    toward the optimum until the run gets there, at worst all the way.
+    The search is accelerated, and may explore on a sample, so a run from its start can end elsewhere. The start is
+    then pulled toward the optimum until the run gets there, at worst all the way.
     """
     rules, random = Rules.checked(eps1, eps2, max_iter), checks.random_numbers(seed)
     with reporting(progress) as report:

@@ -16,7 +16,7 @@ COINS = Notation(
     density="Probability",
     legend=r"For coin B, the weight $w$ is $\pi$ and $b$ is $p$. For coin C, they are $1 - \pi$ and $q$. "
     "A round's number of heads is $y$.",
-    symbols={("weight", 0): r"\pi", ("weight", 1): r"1 - \pi", ("binomial", 0): "p", ("binomial", 1): "q"},
+    symbols={("weights", 0): r"\pi", ("weights", 1): r"1 - \pi", ("probabilities", 0): "p", ("probabilities", 1): "q"},
 )
 SAME_HEIGHT = 1e-3
 

@@ -13,34 +13,10 @@ from em_core.lessons.worked import Distances
 
 LARGEST_ARRAY = 4
 
-SYMBOLS = {
-    "weight": "w_@",
-    "initial": r"\pi",
-    "transitions": r"a_{@\cdot}",
-    "mean": r"\mu_@",
-    "covariance": r"\Sigma_@",
-    "binomial": "p_@",
-    "categorical": "p_@",
-    "poisson": r"\lambda_@",
-}
-DENSITIES = {
-    "univariate": r"f_k(x) = \exp\bigl(-(x - \mu_k)^2 / (2\sigma_k^2)\bigr) \big/ \sqrt{2\pi\sigma_k^2}",
-    "multivariate": r"f_k(x) = \exp\bigl(-\tfrac12 (x - \mu_k)^\top \Sigma_k^{-1} (x - \mu_k)\bigr) "
-    r"\big/ \sqrt{(2\pi)^d \det \Sigma_k}",
-    "binomial": r"f(y) = \tbinom{m}{y} \, b^y (1 - b)^{m - y}, \quad \text{for a chance of success } b",
-    "categorical": r"f_k(y) = \text{the entry of } p_k \text{ for level } y",
-    "poisson": r"f_k(y) = \lambda_k^y \, e^{-\lambda_k} / y!",
-}
-# Each rule's top and bottom. @ stands for the component.
+UNIVARIATE = r"f_k(x) = \exp\bigl(-(x - \mu_k)^2 / (2\sigma_k^2)\bigr) \big/ \sqrt{2\pi\sigma_k^2}"
+# The top and bottom of each rule that a parameter's declaration does not give. @ stands for the component.
 RULES = {
-    "weight": ("N_@", "N"),
     "weight_of_the_rest": (r"(1 - \sum_{\text{held}} w_k) \, N_@", r"\sum_{\text{free}} N_k"),
-    "initial": (r"\text{expected first states}", r"\text{their sum}"),
-    "transitions": (r"\text{expected moves from } @", r"\text{their sum}"),
-    "mean": (r"\sum_n r_{n@} \, x_n", "N_@"),
-    "binomial": (r"\sum_n r_{n@} \, y_n", r"m \sum_n r_{n@}"),
-    "categorical": (r"\sum_n r_{n@} \, [y_n = \text{each level}]", r"\sum_n r_{n@}"),
-    "poisson": (r"\sum_n r_{n@} \, y_n", r"\sum_n r_{n@}"),
     "V": (r"\sum_n r_{n@} (x_n - \mu_@)^2", "N_@"),
     "E": (r"\sum_k \sum_n r_{nk} (x_n - \mu_k)^2", r"\sum_k N_k"),
     "VVV": ("S_@", "N_@"),
@@ -105,35 +81,35 @@ def typeset(value: Any, decimals: int) -> str:
 def update(quotient: Quotient, notation: Notation, decimals: int, has_prior: bool) -> str:
     """symbol = formula = the formula with numbers = the new value."""
     component, rule = quotient.component, quotient.rule
-    symbol = _symbol(quotient.name, component, quotient.value, notation)
-    top, bottom, value = (typeset(part, decimals) for part in (quotient.top, quotient.bottom, quotient.value))
+    symbol = _symbol(quotient.parameter, component, quotient.value, notation)
+    top, bottom, value = (
+        typeset(0 if part is None else part, decimals) for part in (quotient.top, quotient.bottom, quotient.value)
+    )
     if rule == "held":
         formula = rf"{symbol} = {value} \quad \text{{(unchanged)}}"
     elif rule == "constrained":
         formula = rf"S_@ = {top}, \quad N_@ = {bottom} \;\Rightarrow\; {symbol} = {value}"
+    elif quotient.top is None:
+        formula = rf"{symbol} \leftarrow {quotient.parameter.update} = {value}"
     else:
-        more = r" + \text{prior}" if has_prior and quotient.name in ("mean", "covariance") else ""
-        above, below = RULES[rule]
+        general = quotient.parameter.update if rule == "declared" else r"\frac{{{}}}{{{}}}".format(*RULES[rule])
+        if has_prior and quotient.parameter.name in ("means", "covariances"):
+            general = general.replace("}{", r" + \text{prior}}{")[:-1] + r" + \text{prior}}"
         numbers = (
             rf"\frac{{1}}{{{bottom}}} {top}"
             if np.ndim(np.squeeze(quotient.top)) == 2
             else rf"\frac{{{top}}}{{{bottom}}}"
         )
-        formula = rf"{symbol} = \frac{{{above}{more}}}{{{below}{more}}} = {numbers} = {value}"
+        formula = rf"{symbol} = {general} = {numbers} = {value}"
     return _of(component, formula, notation)
 
 
 def parameters(params: em.Params, k: int, notation: Notation, decimals: int) -> str:
-    """One component's parameters on a line, with those of only its first few discrete columns."""
-    ties = [("transitions", params.transitions[k])] if params.weights is None else [("weight", params.weights[k])]
-    gaussian = [("mean", params.means[k]), ("covariance", params.covariances[k])] if params.means.size else []
-    discrete = [("binomial", values[k]) for values in params.probabilities.values()]
-    discrete += [("poisson", values[k]) for values in params.rates.values()]
-    listed = [
-        f"{_symbol(name, k, value, notation)} = {typeset(value, decimals)}"
-        for name, value in ties + gaussian + discrete[:LARGEST_ARRAY]
-    ]
-    return _of(k, r" \qquad ".join(listed + [r"\dots"] * (len(discrete) > LARGEST_ARRAY)), notation)
+    """One component's parameters on a line, with those of only its first few other columns."""
+    own = [(each, array[k]) for each, array in params.items() if each.component_axes and each.name != "initial"]
+    most = sum(each.column is None for each, _ in own) + LARGEST_ARRAY
+    listed = [f"{_symbol(each, k, value, notation)} = {typeset(value, decimals)}" for each, value in own[:most]]
+    return _of(k, r" \qquad ".join(listed + [r"\dots"] * (len(own) > most)), notation)
 
 
 def inverse(distances: Distances, k: int, notation: Notation, decimals: int) -> str:
@@ -151,9 +127,10 @@ def prior_terms(prior: PriorTerms, decimals: int) -> list[str]:
     ]
 
 
-def _symbol(name: str, component: int | None, value: Any, notation: Notation) -> str:
-    usual = r"\sigma^2_@" if name == "covariance" and np.size(value) == 1 else SYMBOLS[name]
-    return notation.symbols.get((name, component), usual)
+def _symbol(parameter: em.Parameter, component: int | None, value: Any, notation: Notation) -> str:
+    usual = r"\sigma^2" if parameter.symmetric and np.size(value) == 1 else parameter.symbol
+    usual += r"_{@\cdot}" if parameter.component_axes == 2 else "_@"
+    return notation.symbols.get((parameter.name, component), usual)
 
 
 def _of(component: int | None, formula: str, notation: Notation) -> str:

@@ -86,10 +86,8 @@ class Worksheet:
 
     def _density(self) -> None:
         d = len(self.result.gaussian_columns)
-        families = ["univariate" if d == 1 else "multivariate"] * bool(d)
-        families += [family.name for family in self.result.schema.discrete]
-        if len(families) == 1:
-            _formula(formulas.DENSITIES[families[0]])
+        if len(families := self.result.schema.factors) == 1:
+            _formula(formulas.UNIVARIATE if d == 1 and self.result.model.tails == "gaussian" else families[0].density)
         else:
             st.markdown("A row's $f$ is the product of its columns' own, with the Gaussian columns as one factor.")
 
@@ -144,10 +142,10 @@ class Worksheet:
 
     def _updates(self, quotients: list[Quotient]) -> None:
         for quotient in quotients[:MOST_QUOTIENTS_SHOWN]:
-            if quotient.column and len(self.result.columns) > 1:
-                levels = self.result.levels.get(quotient.column)
+            if quotient.parameter.column and len(self.result.columns) > 1:
+                levels = self.result.levels.get(quotient.parameter.column)
                 listed = f": {', '.join(map(_cell, levels[: formulas.LARGEST_ARRAY]))}" if levels else ""
-                st.caption(markdown_text(quotient.column + listed))
+                st.caption(markdown_text(quotient.parameter.column + listed))
             notation = self.notation
             if quotient.component == self.result.model.k:
                 notation = Notation(names=("noise",) * self.result.model.labels)
