@@ -26,10 +26,6 @@ from em_core.findings import Finding
 from em_core.latent.hidden_markov import HiddenMarkov
 from em_core.latent.mixture import Mixture
 from em_core.models.fitted import Fitted
-from em_core.latent.hidden_markov import HiddenMarkov
-from em_core.latent.mixture import Mixture
-from em_core.families.params import Params
-from em_core.families.prior import Prior
 from em_core.segments.finding import FoundSegments, find_segments
 from em_core.segments.profiles import profile
 from em_core.segments.segmentation import Segmentation, segment
@@ -59,8 +55,8 @@ __all__ = [
     "Verdict",
     "VonMises",
     "export",
-    "find_segments",
     "family_titles",
+    "find_segments",
     "fit",
     "is_compiled",
     "likelihood_ratio_test",
