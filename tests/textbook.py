@@ -2,7 +2,26 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special, stats
+
+
+def ordinal(y, tilt, baseline):
+    chances = baseline * np.exp(tilt * np.arange(5))
+    return np.log(chances / chances.sum())[np.int64(y) - 1]
+
+
+# Of each column of `further_table`, in the order in which its family declares its parameters.
+DENSITIES = {
+    "claims": lambda y, rate, dispersion: stats.nbinom.logpmf(y, 1 / dispersion, 1 / (1 + rate * dispersion)),
+    "returns": lambda y, rate, extra: np.log(extra * (y == 0) + (1 - extra) * stats.poisson.pmf(y, rate)),
+    "wait": lambda y, mean, shape: stats.gamma.logpdf(y, shape, scale=mean / shape),
+    "bearing": lambda y, direction, kappa: stats.vonmises.logpdf(y, kappa, direction),
+    "hour": lambda y, at, kappa: stats.vonmises.logpdf(y * np.pi / 12, kappa, at * np.pi / 12) + np.log(np.pi / 12),
+    "stars": ordinal,
+    "spend": lambda y, mean, variance: (
+        stats.norm.logpdf(special.boxcox(y + 1, 0.25), mean[0], np.sqrt(variance[0, 0])) - 0.75 * np.log(y + 1)
+    ),
+}
 
 
 def log_densities(fitted, table):
@@ -13,13 +32,25 @@ def log_densities(fitted, table):
         x = row[list(fitted.gaussian_columns)].to_numpy(float)
         seen = ~np.isnan(x)
         for k in range(fitted.model.k):
-            if seen.any():
+            if "spend" in fitted.columns:
+                out[i, k] += np.nan_to_num(DENSITIES["spend"](row["spend"], params.means[k], params.covariances[k]))
+            elif seen.any() and fitted.model.tails == "student":
+                scale, degrees = params.covariances[k][np.ix_(seen, seen)], params.degrees_of_freedom[k]
+                out[i, k] += stats.multivariate_t.logpdf(x[seen], params.means[k][seen], scale, degrees)
+            elif seen.any():
                 covariance = params.covariances[k][np.ix_(seen, seen)]
                 out[i, k] += stats.multivariate_normal.logpdf(x[seen], params.means[k][seen], covariance)
             for name in set(fitted.columns) - set(fitted.gaussian_columns):
                 if pd.isna(row[name]):
                     continue
-                if name in params.rates:
+                if name in DENSITIES:
+                    own = [
+                        array[k] if each.component_axes else array
+                        for each, array in params.items()
+                        if each.column == name
+                    ]
+                    out[i, k] += DENSITIES[name](row[name], *own)
+                elif name in params.rates:
                     out[i, k] += stats.poisson.logpmf(row[name], params.rates[name][k])
                 elif name in fitted.levels:
                     out[i, k] += np.log(params.probabilities[name][k, fitted.levels[name].index(row[name])])

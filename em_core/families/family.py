@@ -39,6 +39,7 @@ class Site:
     structure: Structure
     prior: Conjugate
     facts: Sequence[Facts] = ()
+    pseudo_sums: Any = 0.0  # what a prior adds to each component's sums
     floors: Any = None
     fixed: Any = None
 
@@ -109,8 +110,9 @@ class Family(ABC):
 
     # EM
 
-    def derive(self, site: Site, vectors: Floats) -> None:  # noqa: B027
-        """Write into the vectors whatever the E-step reads beside θ."""
+    @abstractmethod
+    def derive(self, site: Site, vectors: Floats) -> None:
+        """Write into the vectors whatever the E-step reads beside θ, and add to their log-prior."""
 
     @abstractmethod
     def maximise(self, site: Site, rounds: int, statistics: Floats, vectors: Floats, updated: Floats) -> None:

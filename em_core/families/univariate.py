@@ -19,7 +19,7 @@ from em_core.families.family import Family, Overlap, Site, normal_overlap
 from em_core.families.parameter import REAL, Domain, Parameter
 from em_core.families.params import Params
 from em_core.families.spurious import Ellipsoids
-from em_core.kernels.layout import VARIABLE, Flags, Floats, Ints, Rows, faults, q_after, q_before, unfitted
+from em_core.kernels.layout import VARIABLE, Flags, Floats, Ints, Rows, faults, log_priors, q_after, q_before, unfitted
 
 Theta = Mapping[str, Floats]
 Feature = tuple[Any, Floats]
@@ -145,16 +145,27 @@ class Univariate(Family):
             self.propose(estimate, site.support, sums)
         return estimate
 
+    def derive(self, site: Site, vectors: Floats) -> None:
+        log_priors(vectors)[:] += self._log_prior(site, vectors)
+
+    def _log_prior(self, site: Site, vectors: Floats) -> Any:
+        if not np.ndim(site.pseudo_sums):
+            return 0.0
+        with np.errstate(all="ignore"):
+            return (site.pseudo_sums * self.natural_parameters(self.theta_in(site, vectors), site.support)).sum(
+                axis=(1, 2)
+            )
+
     def maximise(self, site: Site, rounds: int, statistics: Floats, vectors: Floats, updated: Floats) -> None:
         """A proposal that lowers Q is halved until it does not, so a family may take plain Newton steps."""
-        sums, theta = site.table.of(statistics), self.theta_in(site, vectors)
+        sums, theta = site.table.of(statistics) + site.pseudo_sums, self.theta_in(site, vectors)
 
         def terms(theta: Theta) -> Floats:
             return sums * self.natural_parameters(theta, site.support)
 
         with np.errstate(all="ignore"):
             before = terms(theta)
-            q_before(updated)[:] += (q := before.sum(axis=(1, 2)))
+            q_before(updated)[:] += (q := before.sum(axis=(1, 2))) - self._log_prior(site, vectors)
             rounding = 1e-14 * np.abs(before).sum(axis=(1, 2))
             for _ in range(self.starting_rounds if unfitted(vectors).any() else 1):
                 old, bar, theta = theta, q - rounding, self.estimate(site, theta, sums)
@@ -171,6 +182,7 @@ class Univariate(Family):
                 _broadcastable(parameter, site.slots[parameter.name].of(updated))[...] = parameter.linked(
                     theta[parameter.name]
                 )
+        self.derive(site, updated)
 
     def spurious(self, site: Site, vectors: Floats, sizes: Floats, n: float, elsewhere: Overlap) -> Flags:
         """A probability is bounded, so a discrete component gains nothing by shrinking."""
@@ -178,7 +190,9 @@ class Univariate(Family):
             return np.zeros(sizes.shape, bool)
         means, variances = self.mean_and_variance(self.theta_in(site, vectors))
         squares, free = variances[..., None], np.tile([VARIABLE, 0.0, 0.0], (len(sizes), 1))
-        return Ellipsoids(sizes, n, means, squares, 1 / squares, free, site.facts).spurious(elsewhere)
+        return Ellipsoids(sizes, n, means, squares, 1 / squares, free, site.facts).spurious(
+            elsewhere, np.ndim(site.pseudo_sums) > 0
+        )
 
     def overlap(self, site: Site, vectors: Floats, component: Ints) -> Floats:
         return normal_overlap(*self.mean_and_variance(self.theta_in(site, vectors)), component)

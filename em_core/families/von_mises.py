@@ -36,6 +36,7 @@ class VonMises(Exponential):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "period", checks.number_from("The period", self.period, 1e-60))
+        checks.number_from("The lowest direction", self.lowest, -self.period)
 
     def for_column(self, name: str, column: Column) -> Self:
         return replace(self, column=name, lowest=-self.period / 2 if (column < 0).any() else 0.0)

@@ -63,14 +63,17 @@ def quotients(problem: Estimation, old: Floats, statistics: Floats, new: Floats)
     ratios = {
         (family.column, name): ratio
         for family, site in problem.univariate
-        for name, ratio in family.estimate(site, family.theta_in(site, old), site.table.of(statistics)).ratios.items()
+        for name, ratio in family.estimate(
+            site, family.theta_in(site, old), site.table.of(statistics) + site.pseudo_sums
+        ).ratios.items()
     }
     for each, family, site in problem.emitting[2 if problem.layout.d else 0 :]:
         values, fixed = family.read(site, each, new), site.slots[each.name].of(problem.fixed)
         ratio = ratios.get((each.column or "", each.name))
         for k in range(problem.layout.k) if each.component_axes else [None]:
             top, bottom = (None, None) if ratio is None else (ratio.top[k].squeeze(), ratio.bottom[k].item())
-            yield Quotient(each, "held" if fixed[k].any() or bottom == 0 else "declared", k, top, bottom, values[k])
+            at = () if k is None else k
+            yield Quotient(each, "held" if fixed[at].any() or bottom == 0 else "declared", k, top, bottom, values[at])
 
 
 def _mixing(problem: Estimation, old: Floats, statistics: Floats, new: Floats) -> Iterator[Quotient]:

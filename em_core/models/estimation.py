@@ -14,7 +14,7 @@ from em_core.errors import InputError
 from em_core.families.family import COLLAPSED_BELOW, Site
 from em_core.families.gaussian import seconds_an_m_step
 from em_core.families.observations import Observations
-from em_core.families.prior import Conjugate, no_prior
+from em_core.families.prior import Conjugate, Prior, no_prior
 from em_core.findings import Finding
 from em_core.kernels import layout as views
 from em_core.kernels.layout import VARIABLE, Flags, Floats, Ints, constraints, log_priors, masses_of, unfitted
@@ -60,9 +60,9 @@ class Estimation(Problem):
             site.slots[parameter.name].of(self.norm_factors)[:] = family.norm_factors(site, parameter)
         for parameter, slot in self.slots:
             slot.of(self.bounds).T[:] = parameter.bounds
-        self.prior: Conjugate = whole.prior if whole else self._prior()
-        for _, site in self.sites:
-            site.prior = self.prior
+        self.prior: Conjugate = no_prior(layout.d)
+        if model.prior:
+            self._take_prior(model.prior)
 
     def varied(self, **changes: Any) -> "Estimation":
         """The same data under a changed model."""
@@ -86,24 +86,28 @@ class Estimation(Problem):
             rare = np.argpartition(log_densities[self.observations.slots], size // 50)[: size // 50]
         return self.on(self.model.subsample(self.observations, size, random, rare))
 
-    def _prior(self) -> Conjugate:
-        if not (self.model.prior and self.layout.d):
-            return no_prior(self.layout.d)
-        one_label = np.zeros((1, self.observations.n), np.int64)
+    def _take_prior(self, prior: Prior) -> None:
+        """A continuous column that is not a measurement lends each component one row of its average statistics."""
+        one_label, n = np.zeros((1, self.observations.n), np.int64), self.observations.total_weight
         pooled = self.accumulate(one_label, np.eye(1, self.layout.labels), self.neutral)[0]
-        scatter, n = np.tril(self.covariances(pooled)[0]), self.observations.total_weight
-        covariance = (scatter + np.tril(scatter, -1).T) / (n - 1 if n >= 2 else n)
-        return self.model.prior.conjugate(self.layout.k, self.centres, self.means(pooled)[0].copy(), covariance)
+        if self.whole:
+            self.prior = self.whole.prior
+        elif self.layout.d:
+            scatter = np.tril(self.covariances(pooled)[0])
+            covariance = (scatter + np.tril(scatter, -1).T) / (n - 1 if n >= 2 else n)
+            self.prior = prior.conjugate(self.layout.k, self.centres, self.means(pooled)[0].copy(), covariance)
+        for family, site in self.sites:
+            site.prior, site.pseudo_sums = self.prior, 0.0 if family.discrete else site.table.of(pooled)[0] / n
 
     @cached_property
     def neutral(self) -> Floats:
-        """A vector that knows only each column's mean and variance: what fills gaps before there is an estimate."""
+        """A vector that knows only each column's mean and variance, and fills gaps before there is an estimate."""
         vectors = self.blank_vectors(1)
         self.means(vectors)[:] = [fact.mean for fact in self.gaussian_facts] - self.centres
         self.covariances(vectors)[:] = np.diag(self.spreads**2)
         unfitted(vectors)[:], constraints(vectors)[:] = 1.0, VARIABLE  # so that whole scatters are summed
         for family, site in self.sites:
-            family.derive(replace(site, prior=no_prior(self.layout.d)), vectors)
+            family.derive(site, vectors)
         return vectors[0]
 
     def fix(self, fixed: Any) -> int:

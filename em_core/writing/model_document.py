@@ -1,11 +1,11 @@
 """A model as plain lists and dicts, and back again with every entry checked."""
 
+import json
 from dataclasses import asdict, fields
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
-from pydantic_core import to_json, to_jsonable_python
 
 from em_core import checks, limits
 from em_core.errors import InputError
@@ -44,7 +44,9 @@ class _Family(_Record):
     def built(self, **given: Any) -> Any:
         if (kind := BoxCox if self.family == TRANSFORM else FAMILIES.get(self.family)) is None:
             raise InputError(f"It has a family, {quoted(self.family)}, that is not known here.")
-        return TypeAdapter(kind).validate_json(to_json(given | (self.model_extra or {})), strict=True, extra="forbid")
+        return TypeAdapter(kind).validate_json(
+            json.dumps(given | (self.model_extra or {})), strict=True, extra="forbid"
+        )
 
 
 class _Column(_Family):
@@ -101,7 +103,7 @@ def to_document(saved: Segmentation) -> dict[str, Any]:
             measurements.names, measurements.centres, measurements.transforms, strict=True
         ):
             details[name] = {"family": Gaussian.name, "centre": centre} | (
-                {"transform": transform} if transform else {}
+                {"transform": asdict(transform)} if transform else {}
             )
     chosen = None if model.families is None else model.families.items()
     document = {
@@ -131,9 +133,7 @@ def to_document(saved: Segmentation) -> dict[str, Any]:
         ],
         "parameters": saved.params.as_dict(),
     }
-    return to_jsonable_python(
-        document, fallback=lambda value: value.tolist() if hasattr(value, "tolist") else str(value)
-    )
+    return json.loads(json.dumps(document, default=lambda value: np.asarray(value).tolist()))
 
 
 def _described(family: Any) -> Any:
@@ -145,7 +145,7 @@ def _described(family: Any) -> Any:
 
 def from_document(entries: dict[str, Any]) -> Segmentation:
     try:
-        document = _Document.model_validate_json(to_json(entries, inf_nan_mode="null"))
+        document = _Document.model_validate_json(json.dumps(entries, allow_nan=False))
         model = _model(document.model)
         schema = _schema(document.table, document.columns, model.tails)
     except ValidationError as error:

@@ -30,6 +30,7 @@ CASES = {
     "fixed t tails": (em.Mixture(2, tails="student"), HEAVY, {"fixed": ["degrees_of_freedom", "means"]}),
     **{name: (em.Mixture(2, families={name: each}), FURTHER[[name]], {}) for name, each in FURTHER_FAMILIES.items()},
     "further families": (em.Mixture(3, families=FURTHER_FAMILIES, noise=True), with_gaps(FURTHER), {}),
+    "further families with a prior": (em.Mixture(3, families=FURTHER_FAMILIES, prior=em.Prior()), FURTHER, {}),
     "further families in a chain": (em.HiddenMarkov(2, families=FURTHER_FAMILIES), with_gaps(FURTHER), {}),
     **{
         f"fixed {names[0]}": (em.Mixture(2, families=FURTHER_FAMILIES), FURTHER, {"fixed": names})

@@ -3,30 +3,16 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import optimize, special, stats
+from scipy import optimize, special
 
 import em_core as em
+from tests import textbook
 from tests.made_up import FURTHER_FAMILIES, further_table, groups, with_gaps
+from tests.textbook import DENSITIES
 
 TABLE = further_table()
 
 
-def ordinal(y, tilt, baseline):
-    chances = baseline * np.exp(tilt * np.arange(5))
-    return np.log(chances / chances.sum())[y - 1]
-
-
-DENSITIES = {
-    "claims": lambda y, rate, dispersion: stats.nbinom.logpmf(y, 1 / dispersion, 1 / (1 + rate * dispersion)),
-    "returns": lambda y, rate, extra: np.log(extra * (y == 0) + (1 - extra) * stats.poisson.pmf(y, rate)),
-    "wait": lambda y, mean, shape: stats.gamma.logpdf(y, shape, scale=mean / shape),
-    "bearing": lambda y, direction, kappa: stats.vonmises.logpdf(y, kappa, direction),
-    "hour": lambda y, at, kappa: stats.vonmises.logpdf(y * np.pi / 12, kappa, at * np.pi / 12) + np.log(np.pi / 12),
-    "stars": ordinal,
-    "spend": lambda y, mean, variance: (
-        stats.norm.logpdf(special.boxcox(y + 1, 0.25), mean[0], np.sqrt(variance[0, 0])) - 0.75 * np.log(y + 1)
-    ),
-}
 every_family = pytest.mark.parametrize("name", DENSITIES)
 
 
@@ -152,11 +138,7 @@ def heavy():
 def test_t_densities_are_scipys_on_each_rows_observed_cells(heavy):
     rows = with_gaps(heavy, 0.3)
     result = em.run(em.Mixture(2, tails="student"), rows, max_iter=5)
-    params, expected = result.params, np.zeros((len(rows), 2))
-    for i, k in np.ndindex(expected.shape):
-        if (seen := ~np.isnan(rows[i])).any():
-            scale, degrees = params.covariances[k][np.ix_(seen, seen)], params.degrees_of_freedom[k]
-            expected[i, k] = stats.multivariate_t.logpdf(rows[i, seen], params.means[k, seen], scale, degrees)
+    expected = textbook.log_densities(result, rows)
     np.testing.assert_allclose(result.component_log_densities(rows), expected, atol=1e-10)
 
 

@@ -16,14 +16,12 @@ def worked(model, data, options, iteration=2, **shown):
 
 
 def next_value(params, quotient):
-    k = quotient.component or 0
-    if quotient.column:
-        return (params.rates | params.probabilities)[quotient.column][k]
-    if quotient.name == "weight":
-        return np.append(params.weights, params.noise)[k]
-    if quotient.name == "covariance":
-        return params.covariances[k] if np.ndim(quotient.value) else params.covariances[k, 0, 0]
-    return params.initial if quotient.name == "initial" else params.as_dict()[quotient.name.rstrip("s") + "s"][k]
+    if quotient.parameter.name == "weights":
+        return np.append(params.weights, params.noise)[quotient.component]
+    value = params.of(quotient.parameter)
+    if quotient.parameter.symmetric:
+        return value[quotient.component or 0] if np.ndim(quotient.value) else value[quotient.component or 0, 0, 0]
+    return value if quotient.component is None else value[quotient.component]
 
 
 @every_model
@@ -34,7 +32,7 @@ def test_the_quotients_reproduce_the_engines_next_parameters(model, data, option
         np.testing.assert_allclose(quotient.value, next_value(result.params, quotient), atol=1e-12)
         if quotient.rule == "held":
             np.testing.assert_allclose(quotient.value, next_value(result.trace.params[1], quotient))
-        elif quotient.rule != "constrained":
+        elif quotient.rule != "constrained" and quotient.top is not None:
             np.testing.assert_allclose(quotient.top / quotient.bottom, quotient.value, rtol=1e-8, atol=1e-12)
 
 
