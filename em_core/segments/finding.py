@@ -87,6 +87,15 @@ class FoundSegments(Segmentation):
         return self._work.prepared.data
 
     @property
+    def values(self) -> pd.DataFrame:
+        """The table's columns that are not left out, with missing-value codes as gaps."""
+        return self._work.prepared.values
+
+    @property
+    def seed(self) -> int:
+        return self._work.search.seed
+
+    @property
     def weights(self) -> Floats | None:
         """What each row counted for in the fit. A copy made by a join has 0."""
         return self._work.prepared.rows.weights
