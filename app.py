@@ -4,9 +4,11 @@ import streamlit as st
 
 from em_explorer.server.compiling import tell_of_compiling
 from em_explorer.server.lifespan import lifespan
-from em_explorer.server.memory import drop_left_uploads, note_visitor
+from em_explorer.server.memory import note_visitor
 from em_explorer.server.scheduling import drawing_a_page
+from em_explorer.views.project import open_workspace, project_menu
 from em_explorer.widgets.style import apply_style
+from em_explorer.workspace.browser_copy import browser_copy
 from em_explorer.workspace.dataset import open_on
 from em_explorer.workspace.work import trim_answers
 
@@ -43,11 +45,13 @@ def main() -> None:
         for heading, pages in PAGES.items()
     }
     page = st.navigation(sections, position="top")
-    tell_of_compiling(wait=page.url_path not in OPEN_WHILE_COMPILING)
-    drop_left_uploads()
-    trim_answers()
-    open_on()
-    page.run()
+    if open_workspace():
+        trim_answers()
+        project_menu()
+        tell_of_compiling(wait=page.url_path not in OPEN_WHILE_COMPILING)
+        open_on()
+        page.run()
+        browser_copy().update()
 
 
 app = st.App(main, lifespan=lifespan)

@@ -14,8 +14,9 @@ import psutil
 from playwright.sync_api import Browser, Locator, Page, Route, expect, sync_playwright
 
 ROOT = Path(__file__).parents[1]
+STREAMLIT = (sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"))
 LAPTOP = {"width": 1366, "height": 768}
-PATIENCE_MS = 30_000
+PATIENCE_MS = 120_000  # spent only by a failure, or on a very busy machine
 COMPILING_MS = 600_000
 
 _WATCH_FOR_TRACEBACKS = """
@@ -24,19 +25,24 @@ new MutationObserver(() => {
   if (shown && !shown.reported) reportTraceback((shown.reported = shown.textContent));
 }).observe(document, { childList: true, subtree: true });
 """
+_LIST_SOCKETS = """
+window.sockets = [];
+window.WebSocket = class extends WebSocket { constructor(...given) { super(...given); sockets.push(this); } };
+"""
 
 
 @contextmanager
-def serve(log: Path, app: Path = ROOT / "app.py", settings: Sequence[str] = ()) -> Iterator[str]:
-    """Run the app on a free port, and give its address."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+def serve(
+    log: Path, command: Sequence[str] = STREAMLIT, settings: Sequence[str] = (), port: int = 0, **process: Any
+) -> Iterator[str]:
+    """Run the app on this port or a free one, and give its address. `process` is for `subprocess.Popen`."""
+    if not port:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
     options = [f"--server.port={port}", "--server.headless=true", "--client.showErrorDetails=full", *settings]
     with log.open("w") as output:
-        server = subprocess.Popen(
-            [sys.executable, "-m", "streamlit", "run", str(app), *options], cwd=ROOT, stdout=output, stderr=output
-        )
+        server = subprocess.Popen([*command, *options], stdout=output, stderr=output, **{"cwd": ROOT, **process})
     try:
         while not _listening(port):
             if server.poll() is not None:
@@ -79,6 +85,12 @@ def settle(page: Page, timeout: float = COMPILING_MS) -> None:
     """Wait until the last action is answered, and the browser has fetched the code that draws the answer."""
     await_server(page, timeout)
     expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
+
+
+def await_workspace(page: Page) -> None:
+    """After a page has been loaded: wait until the server has what the browser kept, and has drawn the page."""
+    page.wait_for_selector("body[data-workspace]", state="attached", timeout=COMPILING_MS)
+    settle(page)
 
 
 def await_server(page: Page, timeout: float = COMPILING_MS) -> None:
@@ -156,16 +168,13 @@ class Visitor:
         self.context.set_default_timeout(PATIENCE_MS)
         self.context.route(lambda url: not url.startswith(f"{address}/"), self._refuse)
         self.context.expose_function("reportTraceback", lambda text: self.faults.append(f"traceback: {text}"))
-        self.context.add_init_script(_WATCH_FOR_TRACEBACKS)
+        self.context.add_init_script(_WATCH_FOR_TRACEBACKS + _LIST_SOCKETS)
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.faults.append(f"script error: {error.stack or error}"))
 
     def open(self, path: str = "/") -> Page:
         self.page.goto(self.address + path, timeout=COMPILING_MS)
-        self.page.wait_for_selector(
-            '[data-testid="stMain"] [data-testid="stElementContainer"]', state="attached", timeout=COMPILING_MS
-        )
-        settle(self.page)
+        await_workspace(self.page)
         return self.page
 
     def leave(self) -> list[str]:

@@ -12,21 +12,23 @@ from em_explorer.views.data.generate import generate
 from em_explorer.views.data.hidden_cells import hidden_cells
 from em_explorer.views.data.preview import first_rows, picture
 from em_explorer.widgets.layout import side_and_main
-from em_explorer.widgets.source_picker import open_own_table, source_pills
-from em_explorer.widgets.upload import file_input, paste_input
-from em_explorer.workspace.dataset import CLICKED, OWN, current_dataset, own_datasets, source_key, switch_source
+from em_explorer.widgets.source_picker import open_own_table, say_if_too_large, source_pills
+from em_explorer.widgets.upload import OWN, file_input, paste_input
+from em_explorer.workspace.dataset import current_dataset, current_table, own_datasets, source_key, switch_source
+from em_explorer.workspace.widget_state import kept
 
 SOURCES = ("Generate", "Real samples", "Upload", "Paste", "Click")
 CHART_HEIGHT = 290
 
 dataset = current_dataset()
-own = "Upload" if dataset.file_name else "Click" if source_key(dataset) == CLICKED else "Paste"
+own = "Upload" if dataset.file_name else "Click" if source_key(dataset) == click.CLICKED else "Paste"
+ways = kept("data-way", str)
 way = st.session_state.get("data-way", SOURCES["sample" in dataset.recipe] if dataset.recipe else own)
 
 side, main = side_and_main((1, 2) if way == "Click" else (1, 1))
 
 with side:
-    st.segmented_control("Source", SOURCES, default=way, key="data-way", required=True, label_visibility="collapsed")
+    st.segmented_control("Source", SOURCES, default=way, required=True, label_visibility="collapsed", **ways)
     if way == "Generate":
         generate()
     elif way == "Real samples":
@@ -38,10 +40,11 @@ with side:
     else:
         (file_input if way == "Upload" else paste_input)(OWN)
         open_own_table()
-    own_key = {"Upload": OWN, "Paste": OWN, "Click": CLICKED}.get(way or "")
-    if own_key and own_key in own_datasets() and own_key != source_key(current_dataset()):
-        label = markdown_text(f"Use “{own_datasets()[own_key].name}” again")
-        st.button(label, on_click=switch_source, args=(own_key,))
+        say_if_too_large()
+    if others := {key: own for key, own in own_datasets().items() if key != source_key(current_dataset())}:
+        with st.container(horizontal=True, gap="xsmall"):
+            for key, other in others.items():
+                st.button(markdown_text(f"Use “{other.name}” again"), on_click=switch_source, args=(key,))
 
 heading, chart = main.container(horizontal=True, vertical_alignment="center"), main.container()
 dataset = current_dataset()
@@ -59,10 +62,15 @@ with heading:
     in_use = f"{counted(rows, 'row')}, {len(dataset.columns):,} of {counted(columns, 'column')}"
     st.markdown(f"In use: **{markdown_text(dataset.name)}** · {in_use}", width="stretch")
     # Whoever brings a table most likely wants an answer, and whoever makes data wants to watch.
-    brought = source_key(dataset) == OWN
-    if st.button("Fit this data", type="secondary" if brought else "primary", icon=":material/play_arrow:"):
+    brought = current_table().opened is not None
+    no_points = way == "Click" and source_key(dataset) != click.CLICKED
+    if st.button(
+        "Fit this data", type="secondary" if brought else "primary", icon=":material/play_arrow:", disabled=no_points
+    ):
         st.switch_page("pages/fit.py")
-    if st.button("Find segments", type="primary" if brought else "secondary", icon=":material/arrow_forward:"):
+    if st.button(
+        "Find segments", type="primary" if brought else "secondary", icon=":material/arrow_forward:", disabled=no_points
+    ):
         st.switch_page("pages/segments.py")
 with chart:
     if way == "Click":

@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from em_core.lessons.k_means import CLUSTERS, clusters
-from em_explorer.views.learn.k_means_views import AFTER, FIXED, FREE, Contest, contest_view
+from em_explorer.views.learn.k_means_views import AFTER, FIXED, FREE, STARTS, Contest, contest_view
 from em_explorer.views.learn.text import headline, learn_style, prose
 from em_explorer.widgets import player
 from em_explorer.widgets.terms import meaning
@@ -29,7 +29,7 @@ spread = row.select_slider(
     **kept("k-means-spread", float),
 )
 
-starts = st.session_state.setdefault("k-means-starts", {})
+starts = st.session_state.setdefault(STARTS, {})
 if row.button("Another start", help=f"Three random points. {meaning('start')}", icon=":material/shuffle:"):
     starts[kind] = np.random.default_rng().choice(clusters(kind).data.to_numpy(), clusters(kind).k, False).tolist()
 

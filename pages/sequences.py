@@ -17,6 +17,7 @@ from em_explorer.widgets.folds import folded_settings
 from em_explorer.widgets.layout import side_and_main
 from em_explorer.widgets.outcome import EXPLAINED, show_outcome
 from em_explorer.widgets.reveal import scroll_if_revealed
+from em_explorer.widgets.tabs import show_open_tab
 
 # Each takes the answer. Only the open tab is drawn.
 TABS = {
@@ -65,7 +66,4 @@ with main:
     with comparison:
         answer = run and current_answer(series, controls, run)
     if answer:
-        for tab, show in zip(st.tabs(list(TABS), key="sequences-tab", on_change="rerun"), TABS.values(), strict=True):
-            if tab.open:
-                with tab, st.container(key="sequences-tab-body"):
-                    show(answer)
+        show_open_tab("sequences-tab", TABS, answer)

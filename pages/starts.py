@@ -51,6 +51,8 @@ if view != "fail":
         desk.cap()
         desk.prior()
         desk.accelerate()
+    with left:
+        desk.unusual()
 
 link = VIEWS[view][1](desk, side, right.container(key="starts-status", gap=None), right.container())
 with more:

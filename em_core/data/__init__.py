@@ -7,7 +7,7 @@ from em_core.data.generators import AXES, MOST_HIDDEN, Component
 from em_core.data.kinds import column_kind
 from em_core.data.order_guess import guess_order
 from em_core.data.ordering import order_rows
-from em_core.data.origin import from_origin
+from em_core.data.origin import from_origin, with_choices
 from em_core.data.own import own_dataset
 from em_core.data.presets import DEFAULT_PRESET, MAX_SEED, PRESETS, preset
 from em_core.data.reading.delimited import ENCODINGS, all_encodings

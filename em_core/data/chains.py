@@ -37,6 +37,13 @@ class Chain:
         means = np.column_stack([2.5 * np.arange(k), 3.0 * (np.arange(k) % 2)])[:, :d]
         return cls(as_table(transitions), as_table(np.hstack([means, np.ones((k, d))])))
 
+    def resized(self, k: int, d: int) -> "Chain":
+        """The usual chain of that size, with whatever of this one still has a place. Other states need other moves."""
+        usual, (old_k, old_d) = Chain.usual(k, d), self.shape
+        emissions, shared = np.reshape(usual.emissions, (k, 2, d)), np.s_[: min(k, old_k), :, : min(d, old_d)]
+        emissions[shared] = np.reshape(self.emissions, (old_k, 2, old_d))[shared]
+        return Chain(self.transitions if k == old_k else usual.transitions, as_table(emissions.reshape(k, -1)))
+
     @property
     def shape(self) -> tuple[int, int]:
         """K and d."""
@@ -62,7 +69,7 @@ def generated(chain: Chain, steps: int = 400, seed: int = 0) -> Series:
     shares = np.bincount(states, minlength=k) / steps
     truth = Truth(states, AXES[:d], shares, means, spreads[:, :, None] ** 2 * np.eye(d))
     huddled = frame.quantile(np.linspace(0.02, 0.3, k)).to_numpy()
-    poor = NamedStart({"means": huddled, "transitions": np.full((k, k), 1 / k)}, "full", AXES[:d])
+    poor = NamedStart({"means": huddled, "transitions": np.full((k, k), 1 / k)}, AXES[:d])
     dataset = Dataset.from_frame("Generated chain", frame, k=k, groups=truth, offered_starts={"A poor start": poor})
     return Series(dataset, transitions=transitions)
 
@@ -84,7 +91,7 @@ def casino(steps: int = 1000, seed: int = 0) -> Series:
         ("roll",),
         credit="After Durbin, Eddy, Krogh and Mitchison (1998).",
         groups=Truth(states),
-        offered_starts={"A rough guess": NamedStart(guess, "full", ("roll",))},
+        offered_starts={"A rough guess": NamedStart(guess, ("roll",))},
     )
     return Series(dataset, transitions=CASINO_TRANSITIONS, state_names=("fair", "loaded"))
 

@@ -41,10 +41,9 @@ class Truth:
 
 @dataclass(frozen=True, eq=False)
 class NamedStart:
-    """A start for `run` over `columns`, and the covariance structure that goes with it."""
+    """A start for `run` over `columns`."""
 
     start: dict[str, Any]
-    covariance: str
     columns: tuple[str, ...]
 
     @property
@@ -122,15 +121,16 @@ class Dataset:
     @cached_property
     def digest(self) -> str:
         """Changes with any cell and any choice, so results can be cached under it."""
-        return hashlib.sha256(repr((self.contents.digest, self._choices)).encode()).hexdigest()
+        return hashlib.sha256(repr((self.contents.digest, self.choices)).encode()).hexdigest()
 
     @property
     def origin(self) -> dict[str, Any] | None:
         """What `from_origin` needs to build this again, fit for JSON. None for a visitor's own data."""
-        return self.recipe and self.recipe | {name: choice for name, choice in self._choices.items() if choice}
+        return self.recipe and self.recipe | {name: choice for name, choice in self.choices.items() if choice}
 
     @property
-    def _choices(self) -> dict[str, Any]:
+    def choices(self) -> dict[str, Any]:
+        """What `with_choices` needs to make them again, fit for JSON."""
         return {
             "logged": list(self.logged),
             "columns": list(self.columns),

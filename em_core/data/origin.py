@@ -20,15 +20,20 @@ def from_origin(origin: Any) -> Dataset:
         edited = [_component(row) for row in _list_of(origin["components"], list)] if "components" in origin else None
         hidden = _checked(origin.get("hidden"), int, float, type(None))
         dataset = preset(_checked(origin.get("preset"), str), origin.get("seed", 0), edited, hidden)
-    for column in dict.fromkeys(_list_of(origin.get("logged", []), str)):
+    return with_choices(dataset, origin)
+
+
+def with_choices(dataset: Dataset, choices: dict[str, Any]) -> Dataset:
+    """Make the `choices` of a data set with the same columns again. Anything else raises `InputError`."""
+    for column in dict.fromkeys(_list_of(choices.get("logged", []), str)):
         dataset = dataset.with_log(column)
-    if "columns" not in origin:
+    if "columns" not in choices:
         return dataset
     return dataset.choose(
-        _list_of(origin["columns"], str),
-        families=_checked(origin.get("families", {}), dict),
-        weight_column=_checked(origin.get("weight_column"), str, type(None)),
-        restore_codes=_list_of(origin.get("restore_codes", []), str),
+        _list_of(choices["columns"], str),
+        families=_checked(choices.get("families", {}), dict),
+        weight_column=_checked(choices.get("weight_column"), str, type(None)),
+        restore_codes=_list_of(choices.get("restore_codes", []), str),
     )
 
 

@@ -26,7 +26,7 @@ class Preset:
     hidden: float = 0.0
 
 
-def _unit_start(means: Sequence[Sequence[float]], covariance: str = "full") -> NamedStart:
+def _unit_start(means: Sequence[Sequence[float]]) -> NamedStart:
     """Equal weights and unit variances around `means`."""
     k, d = np.shape(means)
     start = {
@@ -34,7 +34,7 @@ def _unit_start(means: Sequence[Sequence[float]], covariance: str = "full") -> N
         "means": np.array(means, dtype=float),
         "covariances": np.tile(np.eye(d), (k, 1, 1)),
     }
-    return NamedStart(start, covariance, AXES[:d])
+    return NamedStart(start, AXES[:d])
 
 
 _BLOB_MEANS = ((0.0, 0.0), (0.5, 3.5), (3.5, 5.5), (3.5, 9.0))
@@ -50,7 +50,7 @@ PRESETS = {
         ),
         {
             "A poor start": _unit_start([(-4, -2), (-2, -3), (-4, 1)]),
-            "Textbook start": _unit_start([(0, -1), (6, 0), (0, 9)], "diag"),
+            "Textbook start": _unit_start([(0, -1), (6, 0), (0, 9)]),
         },
     ),
     "two_bumps": Preset(

@@ -38,6 +38,16 @@ def mount(module: str, data: Any, *, key: str, height: int | str, **on_change: C
     return render(key=key, data=envelope, height=height if isinstance(height, int) else "content", **on_change)
 
 
+def run_script(name: str, data: Any, *, key: str, **on_change: Callable[[], None]) -> None:
+    """Call the default export of `browser/<name>`, which draws nothing, imports nothing and waits for nothing."""
+    _script(name)(key=key, data=data, **on_change)
+
+
+@cache
+def _script(name: str) -> Any:
+    return component(f"em_{Path(name).stem}", js=(MODULES / name).read_text(encoding="utf-8"), isolate_styles=False)
+
+
 @cache
 def _registered() -> tuple[Any, dict[str, str]]:
     # Browsers may cache these files for good, so the addresses change with the content.

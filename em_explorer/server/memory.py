@@ -10,16 +10,12 @@ from types import FunctionType, ModuleType
 import numpy as np
 import pyarrow as pa
 import streamlit as st
-from streamlit import runtime
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.state import SessionState
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from em_explorer.server.internals import Session, files_in_boxes
 
 SECONDS_BETWEEN_SWEEPS = 2
 
-_last_seen: dict[str, float] = {}
-_states: dict[str, SessionState] = {}
+_last_seen: dict[str, tuple[Session, float]] = {}
 
 
 def bytes_held(root: object, seen: set[int]) -> int:
@@ -45,38 +41,27 @@ def bytes_held(root: object, seen: set[int]) -> int:
     return total
 
 
-def drop_left_uploads() -> None:
-    """Streamlit keeps every file whose upload box has left the page, until the session ends."""
-    state, context = st.session_state, get_script_run_ctx()
-    shown = {value.file_id for value in state.to_dict().values() if isinstance(value, UploadedFile)}
-    if context and isinstance(files := context.uploaded_file_mgr, MemoryUploadedFileManager):
-        for file_id in state.get("uploads-shown", set()) - shown:
-            files.remove_file(context.session_id, file_id)
-    state["uploads-shown"] = shown
-
-
 def note_visitor() -> None:
-    if context := get_script_run_ctx():
-        _states[context.session_id] = context.session_state._state
-        _last_seen[context.session_id] = monotonic()
+    """Before each page. Streamlit would keep every file whose upload box has left the page, until the session ends."""
+    session, shown = Session(), files_in_boxes()
+    _last_seen[session.id] = (session, monotonic())
+    session.remove_files(st.session_state.get("uploads-shown", set()) - shown)
+    st.session_state["uploads-shown"] = shown
 
 
 async def sweep_after_visitors() -> None:
     """Close each session as its time to reconnect runs out. Streamlit would keep it until someone else leaves."""
     while True:
         await asyncio.sleep(SECONDS_BETWEEN_SWEEPS)
-        server, now = runtime.get_instance(), monotonic()
         # Once its time is up, a session can no longer be reached to be closed.
-        grace = st.get_option("server.disconnectedSessionTTL") - 2 * SECONDS_BETWEEN_SWEEPS
-        _last_seen.update({session: now for session in list(_last_seen) if server.is_active_session(session)})
-        gone = [session for session, seen in list(_last_seen.items()) if now - seen > max(grace, 0)]
-        for session in gone:
-            server.close_session(session)
-            server.uploaded_file_mgr.remove_session_files(session)
-            # Streamlit's loop still refers to the last session that it served, so the state is emptied in place.
-            SessionState.__init__(_states.pop(session))
-            del _last_seen[session]
-        if gone:
+        grace = max(st.get_option("server.disconnectedSessionTTL") - 2 * SECONDS_BETWEEN_SWEEPS, 0)
+        now, before = monotonic(), len(_last_seen)
+        for session, seen in list(_last_seen.values()):
+            if session.is_connected:
+                _last_seen[session.id] = (session, now)
+            elif now - seen > grace:
+                _last_seen.pop(session.id)[0].close()
+        if len(_last_seen) < before:
             _give_back()
 
 

@@ -6,7 +6,7 @@
     controls.thresholds()
     result = controls.settings.run(dataset)
 
-The settings live in the session, not in the widgets, so they outlast a visit to another page.
+The settings live in the workspace, not in the widgets, so they outlast a visit to another page.
 """
 
 from collections.abc import Callable
@@ -26,6 +26,7 @@ from em_core.wording import capitalised
 from em_explorer.messages import show_error
 from em_explorer.text import scientific
 from em_explorer.widgets.terms import meaning
+from em_explorer.workspace.chosen_settings import chosen_settings, note_habit, own_start
 from em_explorer.workspace.settings import Settings
 from em_explorer.workspace.widget_state import showing
 
@@ -51,23 +52,18 @@ THRESHOLDS = {
 
 
 class Controls:
-    """The settings kept under `key`. They begin as `opening`, and new data resets the start and the covariance."""
+    """The settings of page `key` for this data, which begin as `opening`."""
 
     def __init__(self, key: str, dataset: Dataset, opening: Settings | None = None) -> None:
         self.key, self.dataset = key, dataset
-        kept = st.session_state.get(f"{key}-settings")
-        if kept is None:
-            self.set(opening or Settings(k=dataset.k))
-        elif kept[1] != dataset.digest:
-            k = kept[0].k if kept[2] == dataset.contents.digest else dataset.k
-            self.change(k=k, start="kmeans++", covariance="full", fixed={})
+        self._chosen = chosen_settings(key, dataset, opening or Settings(k=dataset.k))
 
     @property
     def settings(self) -> Settings:
-        return st.session_state[f"{self.key}-settings"][0]
+        return self._chosen.settings
 
     def set(self, settings: Settings) -> None:
-        st.session_state[f"{self.key}-settings"] = (settings, self.dataset.digest, self.dataset.contents.digest)
+        self._chosen.settings = settings
 
     def change(self, **changes: Any) -> None:
         self.set(replace(self.settings, **changes))
@@ -80,23 +76,26 @@ class Controls:
     def k(self, label: str = "Components, K", term: str = "component") -> None:
         def choose(k: int) -> None:
             start = self.settings.start if self.settings.draws_its_start else "kmeans++"
-            self.change(k=k, start=start, fixed={name: True for name, on in self.settings.fixed.items() if on is True})
+            self.change(k=k, start=start, fixed=self._fixed_for(k))
 
         st.number_input(label, 1, MAX_K, help=meaning(term), **self._bound("k", self.settings.k, choose))
 
     def start(self, label: str = "Start") -> None:
         named = self.dataset.starts
         chosen = self.settings.start if isinstance(self.settings.start, str) else OWN_START
+        own = own_start(self.key, self.dataset, self.settings)
 
         def choose(name: str) -> None:
             if name in named:
-                self.change(start=name, k=named[name].k, covariance=named[name].covariance, fixed={})
-            elif name != OWN_START:
+                self.change(start=name, k=named[name].k, fixed=self._fixed_for(named[name].k))
+            elif own and name == OWN_START:
+                self.change(start=own.start, k=own.k, noise=own.noise, fixed=self._fixed_for(own.k))
+            else:
                 self.change(start=name)
 
         st.selectbox(
             label,
-            list(dict.fromkeys([*named, *START_METHODS, chosen])),
+            list(dict.fromkeys([*named, *START_METHODS, chosen, *[OWN_START] * bool(own)])),
             format_func=lambda name: METHOD_NAMES.get(name, name),
             help=f"{meaning('start')} You can also drag the numbered means on the chart, or type a start.",
             **self._bound("start", chosen, choose),
@@ -121,21 +120,24 @@ class Controls:
         words, measure, term = THRESHOLDS[name]
         shown = scientific(getattr(self.settings, name))
 
+        errors = st.session_state.setdefault(f"{self.key}-{name}-error", {})
+
         def choose(text: str) -> None:
+            errors.clear()
             try:
                 numbers = parse_numbers(text, words[-2:])
                 if len(numbers) != 1:
                     raise InputError(f"{words[-2:]} must be one number, such as 0.001 or 1e-3.")
                 self.change(**{name: numbers[0]})
             except InputError as error:
-                st.session_state[f"{self.key}-{name}-error"] = f"{error} It stays at {shown}."
+                errors[self.dataset.digest, repr(self.settings)] = f"{error} It stays at {shown}."
 
         st.text_input(
             label or words,
             help=f"{measure} Zero switches this rule off.\n\n{meaning(term)}",
             **self._bound(name, shown, choose),
         )
-        if error := st.session_state.pop(f"{self.key}-{name}-error", None):
+        if error := errors.get((self.dataset.digest, repr(self.settings))):
             show_error(error)
 
     def cap(self) -> None:
@@ -203,11 +205,35 @@ class Controls:
             **self._bound("fixed", held, choose),
         )
 
+    def unusual(self) -> None:
+        """A line on the folded settings that are not at their defaults, so that none acts out of sight."""
+        settings = self.settings
+        notes = {
+            structure_name(settings.covariance): structure_named(settings.covariance).code not in ("VVV", "V"),
+            f"Most iterations: {settings.max_iter:,}": settings.max_iter != Settings.max_iter,
+            "MAP": settings.prior,
+            "Accelerated": settings.accelerate,
+            "A noise component": settings.noise,
+            f"Held: {', '.join(settings.fixed)}": settings.fixed,
+        }
+        if in_force := [note for note, applies in notes.items() if applies]:
+            st.caption(f"In force: {' · '.join(in_force)}")
+
+    def _fixed_for(self, k: int) -> dict[str, bool | list[bool]]:
+        return {name: on for name, on in self.settings.fixed.items() if on is True or k == self.settings.k}
+
     def _bound(self, name: str, value: Any, choose: Callable[[Any], None] | None = None) -> dict[str, Any]:
         """A widget's key and callback, with the widget showing `value`."""
         key = f"{self.key}-{name}"
         apply = choose or (lambda chosen: self.change(**{name: chosen}))
-        return showing(key, value) | {"on_change": lambda: apply(st.session_state[key])}
+
+        def on_change() -> None:
+            before = self.settings
+            apply(st.session_state[key])
+            if self.settings != before:
+                note_habit(self.key, name, self.settings)
+
+        return showing(key, value) | {"on_change": on_change}
 
 
 def structure_name(code: str) -> str:

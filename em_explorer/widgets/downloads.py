@@ -1,29 +1,25 @@
-"""The buttons that hand over an export or a saved model. Nothing is made until one is pressed."""
+"""The buttons that hand over a file. Nothing is made until one is pressed."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import PurePath
 from typing import Any
+from uuid import uuid4
 
 import streamlit as st
 
 import em_core as em
 from em_core.data import Contents
-from em_core.errors import InputError
 from em_core.progress import Progress
 from em_core.segments import Scores
 from em_core.wording import counted
-from em_core.writing import check_fits_a_workbook, exported
-from em_explorer.messages import input_errors
+from em_core.writing import exported
+from em_explorer.server.component import run_script
+from em_explorer.workspace.widget_state import kept
 from em_explorer.workspace.work import compute, forget
 
-# For each kind: its name, its media type, and the most cells that are written within about a second.
-KINDS = {
-    "csv": ("CSV", "text/csv", 3_000_000),
-    "xlsx": ("Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", 100_000),
-}
-MOST_NUMBERS_SAVED_UNCHECKED = 1_000_000
-_ICON = ":material/download:"
+KINDS = {"csv": "CSV", "xlsx": "Excel"}
 
 
 def file_stem(name: str) -> str:
@@ -32,69 +28,57 @@ def file_stem(name: str) -> str:
     return re.sub(r"\W+", "-", stem)[:80].strip("-") or "table"
 
 
+def download_button(
+    label: str,
+    make: Callable[[Progress], bytes | str],
+    file_name: str,
+    inputs: object,
+    key: str,
+    row: Any = st,
+    **look: Any,
+) -> None:
+    """A button in `row` that makes a file, with progress and errors, and hands it over. `inputs` are as for `compute`.
+
+    Streamlit's own would give the file as it was before the click, without whatever had just been typed.
+    """
+    state, asked = st.session_state, f"{key}-asked"
+    look = {"icon": ":material/download:", "width": "stretch"} | look
+    row.button(label, key=key, on_click=lambda: state.update({asked: {"request": uuid4().hex}}), **look)
+    if asked not in state:
+        return
+    if state[asked].setdefault("inputs", inputs) != inputs:
+        del state[asked]
+        forget(key)
+    elif made := compute(key, request := state[asked]["request"], make, label):
+        with st.container(key=f"handing-over-{key}"):
+            st.download_button(label, lambda: made, file_name, key=f"file-{request}", on_click="ignore")
+            run_script("download.js", {"key": f"file-{request}", "request": request}, key=f"{key}-press")
+
+
 def export_buttons(
     key: str, name: str, contents: Contents, scores: Scores, inputs: object, extra: Mapping[str, Any] | None = None
 ) -> None:
-    """CSV and Excel, with the choice of filling gaps. `inputs` tell these scores from others, as for `compute`.
-
-    A large export is first prepared, with progress and a way to cancel.
-    """
+    """CSV and Excel, with the choice of filling gaps. `inputs` tell these scores from others, as for `compute`."""
     row, segmentation = st.container(horizontal=True, gap="small"), scores.segmentation
     gaps = sum(int(flags.sum()) for flags in scores.fillable.values())
     about = (
         "Each gap in a modelled column gets its expected value, or likeliest category, given the rest of its row. "
         "Further columns mark the filled cells and give their standard deviations."
     )
-    fill = bool(gaps) and st.toggle(f"Fill in {counted(gaps, 'gap')}", key=f"{key}-fill", help=about)
-    stem = f"{file_stem(name)}-{segmentation.noun}s{'-filled' * fill}"
-    shape = len(contents.written), contents.written.shape[1] + len(segmentation.label_names) + 4
-    request, state = (inputs, segmentation.names, fill), st.session_state
-    if state.get(f"{key}-wanted", (None,))[0] != request:
-        state[f"{key}-wanted"] = (request, None)
-        forget(f"{key}-export")
-
-    def offer(kind: str) -> None:
-        def make(progress: Progress | None = None) -> bytes:
-            return exported(contents, scores, kind, fill, extra, progress)
-
-        label, mime, quick = KINDS[kind]
-        look: dict[str, Any] = {"icon": _ICON, "width": "stretch", "type": "primary", "key": f"{key}-{kind}"}
-        # An error in a download's own making cannot be shown, so whatever might fail is prepared first.
-        if shape[0] * shape[1] <= quick and _is_writable(kind, contents):
-            row.download_button(label, make, f"{stem}.{kind}", mime, on_click="ignore", **look)
-            return
-        row.button(label, on_click=state.update, args=({f"{key}-wanted": (request, kind)},), **look)
-        if state[f"{key}-wanted"][1] == kind and (made := compute(f"{key}-export", (request, kind), make, label)):
-            look["key"], ready = f"{key}-ready", f"Save the {label} file ({len(made) / 2**20:,.1f} MB)"
-            st.download_button(ready, lambda: made, f"{stem}.{kind}", mime, on_click="ignore", **look)
-
-    for kind in KINDS:
-        offer(kind)
-
-
-def _is_writable(kind: str, contents: Contents) -> bool:
-    try:
-        if kind == "xlsx":
-            check_fits_a_workbook({name: contents.written[name] for name in contents.written.columns})
-    except InputError:
-        return False
-    return True
+    fill = bool(gaps) and st.toggle(f"Fill in {counted(gaps, 'gap')}", help=about, **kept(f"{key}-fill", bool))
+    stem, request = f"{file_stem(name)}-{segmentation.noun}s{'-filled' * fill}", (inputs, segmentation.names, fill)
+    for kind, label in KINDS.items():
+        make = partial(exported, contents, scores, kind, fill, extra)
+        download_button(label, make, f"{stem}.{kind}", request, f"{key}-{kind}", row, type="primary")
 
 
 def model_button(key: str, name: str, segmentation: em.Segmentation) -> None:
-    params = segmentation.params
-    numbers = sum(array.size for array in (params.covariances, *params.probabilities.values()))
-    with input_errors():
-        st.download_button(
-            "Save the model",
-            em.save_model(segmentation)
-            if numbers > MOST_NUMBERS_SAVED_UNCHECKED
-            else lambda: em.save_model(segmentation),
-            f"{file_stem(name)}-model.json",
-            "application/json",
-            key=f"{key}-model",
-            on_click="ignore",
-            width="stretch",
-            icon=":material/save:",
-            help="A JSON file with the parameters and names, and none of your rows. It can score other files later.",
-        )
+    download_button(
+        "Save the model",
+        lambda _: em.save_model(segmentation),
+        f"{file_stem(name)}-model.json",
+        (id(segmentation.params), segmentation.names),
+        f"{key}-model",
+        icon=":material/save:",
+        help="A JSON file with the parameters and names, and none of your rows. It can score other files later.",
+    )

@@ -8,7 +8,7 @@ import streamlit as st
 from em_core.errors import InputError
 from em_explorer.server.component import mount
 from em_explorer.text import markdown_text
-from em_explorer.workspace.dataset import current_dataset, set_dataset
+from em_explorer.workspace.dataset import current_dataset, named_apart, set_dataset
 from em_explorer.workspace.links import Link, read_link, write_link
 
 
@@ -33,10 +33,15 @@ def open_link(adopt: Callable[[Link], None], extras: Collection[str] = ()) -> No
             st.button("Dismiss", on_click=lambda: state.update({"link-fault": None}))
 
 
+def pass_over_link() -> None:
+    """The address is one that the app wrote for work that has since been restored or replaced."""
+    st.session_state["link-fault"] = None
+
+
 def adopt_data(link: Link) -> None:
     """A link to the page's opening example is no choice of data, so the other pages keep theirs."""
     if link.dataset and link.dataset.digest != current_dataset().digest:
-        set_dataset(link.dataset)
+        set_dataset(named_apart(link.dataset))
 
 
 def share_button(link: Link) -> None:

@@ -11,18 +11,36 @@ from em_core.errors import InputError
 from em_core.wording import counted
 from em_explorer.messages import input_errors, show_error
 from em_explorer.text import markdown_text
-from em_explorer.widgets.upload import file_input, held_upload, hold_upload, open_table, paste_input
-from em_explorer.workspace.dataset import OWN, current_dataset, own_datasets, set_dataset, source_key, switch_source
+from em_explorer.widgets.upload import OWN, file_input, held_upload, hold_upload, open_table, paste_input
+from em_explorer.workspace.browser_copy import browser_copy
+from em_explorer.workspace.dataset import (
+    as_bundled,
+    current_dataset,
+    current_table,
+    named_apart,
+    own_datasets,
+    set_dataset,
+    source_key,
+    switch_source,
+    table_from,
+    tables,
+)
+from em_explorer.workspace.uploads import Opened
+from em_explorer.workspace.whole import most_bytes
+from em_explorer.workspace.widget_state import showing
 
 
 def source_pills(label: str, names: dict[str, str]) -> str | None:
     """Some of the sources, by key, as buttons. Returns the key of the one in use, if it is among them."""
 
     def switch() -> None:
-        # Pressing the one in use again starts it afresh.
-        switch_source(st.session_state[f"data-{label}"] or source_key(current_dataset()))
+        if chosen := st.session_state[f"data-{label}"]:
+            switch_source(chosen)
+        else:  # pressing the one in use again starts it afresh
+            set_dataset(as_bundled(key))
 
-    key = source_key(current_dataset())
+    recipe = current_dataset().recipe or {}
+    key = recipe.get("preset") or recipe.get("sample") or ""
     st.session_state[f"data-{label}"] = key if key in names else None
     words = {key: markdown_text(name) for key, name in names.items()}
     details: dict[str, Any] = {"key": f"data-{label}", "on_change": switch, "label_visibility": "collapsed"}
@@ -56,44 +74,60 @@ def source_picker(
         (source_menu or _source_menu)()
     if not is_settled and (waiting := held_upload(OWN)):
         st.caption(f":orange[{markdown_text(waiting.name)} is not in use yet. See “Upload, columns”.]")
+    say_if_too_large()
     return current_dataset()
 
 
 def open_own_table() -> bool:
-    """Read the visitor's upload or paste, and make it the data set. False while a question or an error is open."""
-    state = st.session_state
-    upload, in_use = held_upload(OWN), state.get("own_opened")
-    is_new = upload is not None and (
-        in_use is None or (upload.identity, upload.options) != (in_use.upload.identity, in_use.upload.options)
-    )
-    dataset = current_dataset()
-    if upload is None or not (is_new or dataset.contents is (in_use and in_use.contents)):
+    """Read a new upload, paste or correction, and make it the data set. False while a question or an error is open."""
+    upload, in_use = held_upload(OWN), current_table().opened
+    earlier = upload and table_from(upload.identity)
+    if upload is None or (earlier and earlier.opened and earlier.opened.upload.inputs == upload.inputs):
+        # Nothing is new, so what is shown and corrected is the file of the table in use.
+        if not (upload and in_use and upload.inputs == in_use.upload.inputs):
+            hold_upload(OWN, in_use.upload if in_use else None)
+        open_table(OWN)
         return True
     if opened := open_table(OWN):
         with input_errors():
-            if in_use is None or opened is not in_use:
-                earlier = dataset if in_use and in_use.upload.identity == upload.identity else None
-                options = upload.options.given()
-                set_dataset(own_dataset(upload.name, opened.contents, upload.file_name, options, earlier))
-                state["own_opened"] = opened
+            _add_table(opened, earlier.dataset if earlier else None)
             return True
-    label = "Go back to the last reading" if in_use and in_use.upload.identity == upload.identity else "Discard it"
-    st.button(label, key="own-discard", on_click=hold_upload, args=(OWN, in_use and in_use.upload))
+    label = "Go back to the last reading" if earlier else "Discard it"
+    st.button(label, key="own-discard", on_click=hold_upload, args=(OWN, None))
     return False
+
+
+def _add_table(opened: Opened, earlier: Dataset | None) -> None:
+    """`earlier` is the same upload under other corrections."""
+    upload = opened.upload
+    others = [table.opened.upload for table in tables().values() if table.opened and table.dataset is not earlier]
+    if sum(len(each.content) for each in (upload, *others)) > most_bytes():
+        raise InputError(f"Your files may hold {most_bytes() // 2**20:,} MB together. Remove one under “Project”.")
+    name = earlier.name if earlier else upload.name
+    dataset = own_dataset(name, opened.contents, upload.file_name, upload.options.given(), earlier)
+    if earlier is None:
+        dataset = named_apart(dataset)
+        # The same file again keeps what was chosen for it.
+        dataset = own_datasets().get(source_key(dataset), dataset)
+    set_dataset(dataset, opened)
+
+
+def say_if_too_large() -> None:
+    opened = current_table().opened
+    if opened and not browser_copy().holds(opened.upload.sha256):
+        st.caption("This table is too large to keep in your browser. After a reload you will be asked for it again.")
 
 
 def _source_menu() -> None:
     dataset = current_dataset()
     names = {key: own.name for key, own in own_datasets().items()}
     names |= {key: source.name for key, source in (PRESETS | SAMPLES).items()}
-    names[source_key(dataset)] = dataset.name
-    st.session_state["data_source"] = source_key(dataset)
     st.selectbox(
         "Data",
         list(names),
         format_func=lambda key: names[key],
-        key="data_source",
         on_change=lambda: switch_source(st.session_state["data_source"]),
+        **showing("data_source", source_key(dataset)),
     )
 
 

@@ -49,8 +49,9 @@ def typed_start(controls: Controls, result: em.Result | None) -> None:
             edited = _edited(start, fields, [st.session_state[field_key] for field_key in keys])
             settings = replace(controls.settings, start=edited)
         except InputError as error:
-            st.session_state[f"{key}-error"] = str(error)
+            st.session_state[f"{key}-error"] = {tuple(keys): str(error)}
         else:
+            st.session_state.pop(f"{key}-error", None)
             controls.set(settings)
             reveal(f"{controls.key}-status")
 
@@ -61,7 +62,7 @@ def typed_start(controls: Controls, result: em.Result | None) -> None:
                 st.text_area(markdown_text(field.label), field.text, key=field_key, help=field.help, height=height)
             else:
                 st.text_input(markdown_text(field.label), field.text, key=field_key, help=field.help)
-        if error := st.session_state.pop(f"{key}-error", None):
+        if error := st.session_state.get(f"{key}-error", {}).get(tuple(keys)):
             show_error(error)
         st.form_submit_button("Start from these", on_click=submit, width="stretch")
 

@@ -5,9 +5,8 @@ opened = open_table("score")                # progress, errors, questions and co
 if opened: opened.contents.values ...
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
-from uuid import uuid4
 
 import streamlit as st
 
@@ -17,7 +16,6 @@ from em_core.data import (
     SEPARATORS,
     WEIGHTY_FINDINGS,
     AmbiguousInput,
-    Contents,
     Reading,
     ReadOptions,
     all_encodings,
@@ -29,32 +27,17 @@ from em_core.progress import Progress
 from em_core.wording import counted
 from em_explorer.messages import show_findings
 from em_explorer.text import markdown_text
+from em_explorer.workspace.dataset import source_key, table_from, tables
+from em_explorer.workspace.uploads import Opened, Upload
+from em_explorer.workspace.whole import drop_table
+from em_explorer.workspace.widget_state import showing
 from em_explorer.workspace.work import compute, forget
 
 _AUTOMATIC = "Automatic"
 
 
-@dataclass(frozen=True, eq=False)
-class Upload:
-    """What the visitor gave, with their corrections. Pasted cells have no `file_name`."""
-
-    file_name: str | None
-    content: bytes = field(repr=False)
-    options: ReadOptions = field(default_factory=ReadOptions)
-    sheets: tuple[str, ...] = ()
-    identity: str = field(default_factory=lambda: uuid4().hex)
-
-    @property
-    def name(self) -> str:
-        return self.file_name or "Pasted table"
-
-
-@dataclass(frozen=True, eq=False)
-class Opened:
-    """The same object on every rerun, until the file or a correction changes."""
-
-    upload: Upload
-    contents: Contents
+OWN = "own"
+"""The key under which the visitor gives tables to work on."""
 
 
 @dataclass(frozen=True)
@@ -75,22 +58,44 @@ def hold_upload(key: str, upload: Upload | None) -> None:
         forget(f"{key}-reading")
 
 
+def remove_table(key: str) -> None:
+    """Let go of one of the visitor's tables, and of the file behind it."""
+    table, held = tables().get(key), held_upload(OWN)
+    drop_table(key)
+    if table and table.opened and held and held.identity == table.opened.upload.identity:
+        hold_upload(OWN, None)
+
+
 def file_input(key: str, label: str = "A CSV, TSV, text, Excel, ODS or Parquet file") -> None:
+    """The × beside the file takes its table away too."""
+    state = st.session_state
+
     def take() -> None:
-        if (file := st.session_state[f"{key}-file"]) is not None:
-            hold_upload(key, Upload(file.name, file.getvalue()))
+        if (file := state[f"{key}-file"]) is not None:
+            hold_upload(key, upload := Upload(file.name, file.getvalue()))
+            state[f"{key}-in-box"] = upload.identity
+        elif identity := state.pop(f"{key}-in-box", None):
+            if (held := held_upload(key)) and held.identity == identity:
+                hold_upload(key, None)
+            if table := table_from(identity):
+                remove_table(source_key(table.dataset))
 
     st.file_uploader(label, key=f"{key}-file", on_change=take)
 
 
 def paste_input(key: str, height: int = 130) -> None:
+    """The box holds the cells that were last pasted."""
+
     def take() -> None:
         content = st.session_state[f"{key}-text"].encode(errors="replace")
         hold_upload(key, Upload(None, content, ReadOptions(encoding="utf-8")))
 
+    given = [held_upload(key), *(table.opened.upload for table in reversed(tables().values()) if table.opened)]
+    pasted = next((upload.content for upload in given if upload and upload.file_name is None), b"")
     with st.form(f"{key}-paste", border=False):
-        example = "x, y\n1.2, 3.4\n0.8, 2.9"
-        st.text_area("Cells from a spreadsheet, or typed rows", key=f"{key}-text", height=height, placeholder=example)
+        label, example = "Cells from a spreadsheet, or typed rows", "x, y\n1.2, 3.4\n0.8, 2.9"
+        text = showing(f"{key}-text", pasted.decode(errors="replace"))
+        st.text_area(label, height=height, placeholder=example, **text)
         st.form_submit_button("Use these cells", on_click=take)
 
 
@@ -99,23 +104,24 @@ def open_table(key: str) -> Opened | None:
     upload = held_upload(key)
     if upload is None:
         return None
+    known = (table := table_from(upload.identity)) and table.opened
     with st.container():
-        answer = compute(f"{key}-reading", (upload.identity, upload.options), lambda p: _read(upload, p), "Reading")
-        opened, reading = answer if isinstance(answer, tuple) else (None, None)
+        answer: Opened | _Question | None = known if known and known.upload.inputs == upload.inputs else None
+        answer = answer or compute(f"{key}-reading", upload.inputs, lambda p: _read(upload, p), "Reading")
+        opened = answer if isinstance(answer, Opened) else None
         if isinstance(answer, _Question):
             _ask(key, answer)
-        elif reading is not None:
-            _show_understanding(upload, reading)
-    _corrections(key, upload, reading)
+        elif opened:
+            _show_understanding(upload, opened.reading)
+    _corrections(key, upload, opened.reading if opened else None)
     return opened
 
 
-def _read(upload: Upload, progress: Progress) -> tuple[Opened, Reading] | _Question:
+def _read(upload: Upload, progress: Progress) -> Opened | _Question:
     try:
-        reading = read_file(upload.content, upload.options, progress)
+        return Opened(upload, read_file(upload.content, upload.options, progress))
     except AmbiguousInput as asked:
         return _Question(asked.question, asked.option, asked.answers)
-    return Opened(upload, reading.contents), reading
 
 
 def _correct(key: str, **changes: Any) -> None:

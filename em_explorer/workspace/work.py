@@ -1,7 +1,8 @@
 """Long work: done once for the same inputs, with progress and a way to cancel."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from threading import Event
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -10,9 +11,11 @@ import streamlit as st
 from em_core.errors import InputError
 from em_core.progress import Progress, reporting
 from em_explorer.messages import show_error
+from em_explorer.server.internals import Session, Superseded
 from em_explorer.server.memory import bytes_held
 from em_explorer.server.scheduling import give_way
 from em_explorer.text import markdown_text
+from em_explorer.workspace.browser_copy import browser_copy
 
 T = TypeVar("T")
 
@@ -20,35 +23,86 @@ SECONDS_BEFORE_THE_BAR = 0.3
 SECONDS_BETWEEN_REDRAWS = 0.25
 MOST_BYTES_SET_ASIDE = 256 * 2**20
 LEAST_BYTES_WORTH_FREEING = 2**20
-_CANCELLED = object()
+SECONDS_UNWATCHED = 1  # in which the page's next rerun may come to wait for the same work
+SECONDS_OF_A_CUT = 20  # a closed tab looks the same
+_CANCELLED, _UNFINISHED = object(), object()
 
 
 @dataclass
-class _Kept:
+class _Job:
+    """The page that begins a job does its work, and carries on when superseded, as long as another page watches."""
+
     inputs: object
-    answer: Any
+    answer: Any = _UNFINISHED
     last_used: float = 0.0
+    progress: tuple[float, str] = (0.0, "")
+    ended: Event = field(default_factory=Event)
+    watchers: set[object] = field(default_factory=set)
+    is_dropped: bool = False
+    was_cut: bool = False
+
+    def run(self, work: Callable[[Progress], Any], bar: "_Bar") -> None:
+        session = Session()
+
+        def report(share: float, stage: str) -> None:
+            self.progress = (share, stage)
+            try:
+                bar.show(share, stage)
+            except Superseded:
+                self._leave(bar)
+                self.was_cut |= not session.is_connected
+                patience = SECONDS_OF_A_CUT if self.was_cut else SECONDS_UNWATCHED
+                if self.is_dropped or (not self.watchers and monotonic() > self.last_used + patience):
+                    raise
+
+        self.watchers.add(bar)
+        try:
+            # Through `pulse`, even work that takes no `progress` shows the bar and can be stopped.
+            with reporting(lambda *_: report(*self.progress)):
+                self.answer = work(report)
+        except InputError as error:
+            # Only the text is kept: the traceback would hold on to the data.
+            self.answer = InputError(str(error))
+        finally:
+            self._leave(bar)
+            self.ended.set()
+
+    def watch(self, bar: "_Bar") -> None:
+        self.watchers.add(bar)
+        self.was_cut = False
+        try:
+            while not self.ended.wait(0.05):
+                bar.show(*self.progress)
+        finally:
+            self._leave(bar)
+
+    def _leave(self, bar: "_Bar") -> None:
+        if bar in self.watchers:
+            self.last_used = monotonic()
+            self.watchers.remove(bar)
 
 
 def compute(name: str, inputs: object, work: Callable[[Progress], T], label: str = "Working") -> T | None:
     """Return `work(progress)`, or None once an `InputError` or a cancellation has been shown.
 
     The visitor's session keeps one answer for each `name`, and `work` runs again only when `inputs` differ (by ==)
-    from that answer's. Put the data's digest and every setting in `inputs`.
+    from that answer's. Put the data's digest and every setting in `inputs`. Work that draws or reads the session
+    cannot outlast a rerun or a cut in the connection.
     """
-    answers = _answers()
     # Reserved even when there is no work, so that what follows on the page keeps its place and is not drawn anew.
-    place = st.empty()
-    kept = answers.get(name)
-    if kept is None or kept.inputs != inputs:
-        del kept
-        answers.pop(name, None)
-        kept = _Kept(inputs, _attempt(work, _Bar(place, name, inputs, label)))
-        # Asking the session again stops a superseded page here, before it can overwrite its successor's answer.
-        _answers()[name] = kept
-    kept.last_used = monotonic()
+    bar = _Bar(st.empty(), name, inputs, label)
+    job = _answers().get(name)
+    if job and job.inputs == inputs and job.answer is _UNFINISHED:
+        job.watch(bar)
+    if job is None or job.inputs != inputs or job.answer is _UNFINISHED:
+        forget(name)
+        browser_copy().update()
+        job = _answers()[name] = _Job(inputs)
+        job.run(work, bar)
+    bar.finish()
+    job.last_used = monotonic()
 
-    answer = kept.answer
+    answer = job.answer
     if answer is _CANCELLED:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("Cancelled. Your data and settings are as you left them.", width="content")
@@ -62,14 +116,15 @@ def compute(name: str, inputs: object, work: Callable[[Progress], T], label: str
 
 def remembered(name: str, inputs: object) -> Any:
     """The answer that `compute` already holds for these inputs, or None."""
-    kept = _answers().get(name)
-    if kept is None or kept.inputs != inputs or kept.answer is _CANCELLED or isinstance(kept.answer, InputError):
+    job = _answers().get(name)
+    if job is None or job.inputs != inputs or job.answer is _CANCELLED or job.answer is _UNFINISHED:
         return None
-    return kept.answer
+    return None if isinstance(job.answer, InputError) else job.answer
 
 
 def forget(name: str) -> None:
-    _answers().pop(name, None)
+    if job := _answers().pop(name, None):
+        job.is_dropped = True
 
 
 def trim_answers() -> None:
@@ -85,34 +140,22 @@ def trim_answers() -> None:
     held, seen = state.to_dict(), {id(answers)}
     bytes_held(held, seen)
     room = MOST_BYTES_SET_ASIDE
-    for name, kept in sorted(answers.items(), key=lambda item: -item[1].last_used):
-        size = bytes_held(kept, seen)
-        if kept.last_used >= last_page_began or size < LEAST_BYTES_WORTH_FREEING:
+    for name, job in sorted(answers.items(), key=lambda item: -item[1].last_used):
+        size = bytes_held(job, seen)
+        if job.last_used >= last_page_began or size < LEAST_BYTES_WORTH_FREEING:
             continue
         room -= size
         if room < 0:
             forget(name)
 
 
-def _attempt(work: Callable[[Progress], T], bar: "_Bar") -> T | InputError:
-    answer: T | InputError
-    try:
-        # Through `pulse`, even work that takes no `progress` shows the bar and can be stopped.
-        with reporting(lambda *_: bar.repeat()):
-            answer = work(bar.report)
-    except InputError as error:
-        # Only the text is kept: the traceback would hold on to the data.
-        answer = InputError(str(error))
-    bar.finish()
-    return answer
-
-
-def _answers() -> dict[str, _Kept]:
+def _answers() -> dict[str, _Job]:
     return st.session_state.setdefault("answers", {})
 
 
 def _cancel(name: str, inputs: object) -> None:
-    _answers()[name] = _Kept(inputs, _CANCELLED)
+    forget(name)
+    _answers()[name] = _Job(inputs, _CANCELLED)
 
 
 class _Bar:
@@ -124,19 +167,13 @@ class _Bar:
         self._due = monotonic() + SECONDS_BEFORE_THE_BAR
         self._redraw_due = 0.0
         self._bar: Any = None
-        self._last = (0.0, "")
 
-    def repeat(self) -> None:
-        self.report(*self._last)
-
-    def report(self, share: float, stage: str) -> None:
-        self._last = (share, stage)
+    def show(self, share: float, stage: str) -> None:
         if monotonic() < self._due:
             return
         give_way()
         if monotonic() < self._redraw_due:
             return
-        self._redraw_due = monotonic() + SECONDS_BETWEEN_REDRAWS
         if self._bar is None:
             row = self._place.container(horizontal=True, vertical_alignment="center")
             self._bar = row.progress(0.0)
@@ -144,6 +181,7 @@ class _Bar:
         self._bar.progress(
             min(max(share, 0.0), 1.0), markdown_text(f"{self._label}: {stage}" if stage else self._label)
         )
+        self._redraw_due = monotonic() + SECONDS_BETWEEN_REDRAWS
 
     def finish(self) -> None:
         if monotonic() >= self._due:

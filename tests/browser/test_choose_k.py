@@ -103,7 +103,7 @@ def test_the_test_and_the_resampling_run_on_request(page):
 def test_a_long_selection_draws_its_cells_as_they_finish_and_can_be_cancelled(page, tmp_path):
     enter(page, "Try K from 1 up to", "50")
     use_table(page, tmp_path, pd.DataFrame(np.random.default_rng(0).normal(size=(5000, 8)), columns=list("abcdefgh")))
-    expect(page.locator('[class*="st-key-choose-growing"] .scatterlayer')).to_be_attached()
+    expect(page.locator('[class*="st-key-choose-growing"] .scatterlayer').first).to_be_attached()
     press(page, "Cancel")
     expect(page.get_by_text("Cancelled.")).to_be_visible()
     expect(verdict(page)).to_have_count(0)

@@ -1,76 +1,70 @@
-"""Stopping is judged by the server's CPU time, which other load on the machine does not change."""
-
-import time
-
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks.classroom import faults_of
-from benchmarks.driver import Player, Visitor, cpu_seconds, enter, serve, server_at, settle, upload
+from benchmarks.driver import Player, Visitor, enter, serve, server_at, settle, upload
 from benchmarks.measure import groups
 from benchmarks.pupils import Uploader
-from em_core.threads import MOST_THREADS
-
-# A second of every thread's work, and the drawing of the next page. Left to run, each job takes many times this.
-MOST_CPU_SECONDS = MOST_THREADS + 1
+from tests.browser.actions import cut, go_to, reconnect, wait_until
+from tests.browser.held_work import HeldWork
 
 
 @pytest.fixture(scope="module")
-def table(tmp_path_factory):
-    path = tmp_path_factory.mktemp("classroom") / "long.csv"
-    pd.DataFrame(groups(100_000, 10, 3, apart=8).round(4)).add_prefix("x").to_csv(path, index=False)
-    return path
+def held_server(tmp_path_factory):
+    work = HeldWork(tmp_path_factory.mktemp("held"))
+    with serve(work.folder / "log.txt", work.command) as address:
+        yield work, address
 
 
-def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
+@pytest.fixture
+def held(browser, held_server):
+    """A visitor on the Glossary, whose next piece of work lasts until it is released."""
+    work, address = held_server
+    visitor = Visitor(browser, address, reduced_motion="reduce")
+    page = visitor.open("/glossary")
+    work.hold()
+    yield work, page
+    work.release()
+    assert not visitor.leave()
 
 
-def cpu_seconds_until_idle(server):
-    used = [cpu_seconds(server)]
-    while len(used) < 3 or (used[-1] - used[-3] > 0.05 and used[-1] - used[0] < 2 * MOST_CPU_SECONDS):
-        time.sleep(0.4)
-        used.append(cpu_seconds(server))
-    return used[-1] - used[0]
-
-
-def begin_long_work(page, server, table, name):
-    with Player(page).new_run():
-        upload(page, table)
-    settle(page)
-    page.keyboard.press("Escape")
-    if name != "Fit":
-        page.get_by_test_id("stTopNavLink").filter(has_text=name).click()
-        page.locator(".st-key-fit-k").wait_for(state="detached")
-    if label := {"Fit": "Components, K", "Starts": "Components, K", "Sequences": "States, K"}.get(name):
-        enter(page, label, "40")
-    used = cpu_seconds(server)
-    wait_until(lambda: cpu_seconds(server) > used + 1.5)
-    expect(page.get_by_role("button", name="Cancel")).to_have_count(1)
+def cancel(page):
+    return page.get_by_role("button", name="Cancel")
 
 
 @pytest.mark.parametrize("name", ["Fit", "Starts", "Choose K", "Segments", "Sequences"])
-def test_long_work_stops_when_it_is_cancelled_and_when_its_tab_is_closed(visit, app_url, table, name):
-    page, server = visit(reduced_motion="reduce"), server_at(app_url)
-    begin_long_work(page, server, table, name)
-    page.get_by_role("button", name="Cancel").click()
-    assert cpu_seconds_until_idle(server) < MOST_CPU_SECONDS
-    page.get_by_role("button", name="Start again").click()
-    expect(page.get_by_role("button", name="Cancel")).to_have_count(1)
-    page.close()
-    assert cpu_seconds_until_idle(server) < MOST_CPU_SECONDS
+def test_long_work_stops_when_it_is_cancelled_and_can_be_started_again(held, name):
+    work, page = held
+    go_to(page, name)
+    cancel(page).click()
+    expect(page.get_by_text("Cancelled.")).to_be_visible()
+    wait_until(page, lambda: "stopped" in work.events)
+    work.release()
+    page.get_by_role("button", name="Start again").first.click()
+    expect(page.get_by_text("Cancelled.")).to_have_count(0)
 
 
-def test_long_work_stops_when_it_is_superseded(visit, app_url, table):
-    page, server = visit(reduced_motion="reduce"), server_at(app_url)
-    begin_long_work(page, server, table, "Fit")
+def test_long_work_stops_when_it_is_superseded_and_when_its_tab_is_left(held):
+    work, page = held
+    go_to(page, "Fit")
+    expect(cancel(page)).to_be_visible()
     enter(page, "Components, K", "1")
-    assert cpu_seconds_until_idle(server) < MOST_CPU_SECONDS
-    expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
+    wait_until(page, lambda: sorted(work.events) == ["began", "began", "stopped"])
+    page.goto("about:blank")
+    wait_until(page, lambda: work.events.count("stopped") == 2)
+
+
+def test_long_work_carries_on_through_a_cut(held):
+    work, page = held
+    go_to(page, "Fit")
+    expect(cancel(page)).to_be_visible()
+    cut(page)
+    reconnect(page)
+    wait_until(page, lambda: "watched" in work.events)
+    work.release()
+    expect(Player(page).root).to_be_visible()
+    assert work.events == ["began", "watched"]
 
 
 def test_visitors_whose_files_differ_only_in_their_column_names_are_sent_only_their_own(browser, app_url, tmp_path):
@@ -102,4 +96,4 @@ def test_a_visitors_memory_returns_when_they_leave(browser, tmp_path):
         taken = server.memory_info().rss - before
         assert taken > large.stat().st_size
         assert not visitor.leave()
-        wait_until(lambda: server.memory_info().rss - before < taken / 4)
+        wait_until(browser.new_page(), lambda: server.memory_info().rss - before < taken / 4)

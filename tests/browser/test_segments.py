@@ -180,8 +180,7 @@ def test_a_large_workbook_is_prepared_first(visit, tmp_path):
     upload(page, path)
     headline(page, "No evidence of more than one group")
     page.keyboard.press("Escape")
-    page.get_by_role("button", name="Excel").click()
-    assert em.read_table(download(page, "Save the Excel file")).shape[0] == 900
+    assert em.read_table(download(page, "Excel")).shape[0] == 900
 
 
 def test_a_logarithm_stays_although_the_closed_menu_of_columns_last_saw_the_original(visit, tmp_path):

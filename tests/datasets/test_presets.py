@@ -49,7 +49,7 @@ def test_the_textbook_start_climbs_as_published():
     for seed in range(200):
         dataset = preset(seed=seed)
         named = dataset.starts["Textbook start"]
-        result = em.run(em.Mixture(3, named.covariance), dataset.data, named.start, eps1=0, eps2=0, max_iter=4)
+        result = em.run(em.Mixture(3, "diag"), dataset.data, named.start, eps1=0, eps2=0, max_iter=4)
         per_row.append(result.trace.log_likelihood / 2000)
     errors = np.abs(np.mean(per_row, axis=0) - [-8.154, -4.714, -4.712, -4.711, -4.711])
     assert (errors < [0.03, 0.006, 0.006, 0.006, 0.006]).all()

@@ -54,7 +54,7 @@ def test_the_textbook_start_climbs_as_stated():
     for seed in range(200):
         dataset = preset("three_clusters", seed)
         start = dataset.starts["Textbook start"]
-        result = em.run(em.Mixture(3, start.covariance), dataset.data, start.start, 0, 0, max_iter=4)
+        result = em.run(em.Mixture(3, "diag"), dataset.data, start.start, 0, 0, max_iter=4)
         curves.append(result.trace.log_likelihood / result.n_rows)
     assert (np.abs(np.mean(curves, axis=0) - [-8.154, -4.714, -4.712, -4.711, -4.711]) < [0.03, *[0.006] * 4]).all()
 

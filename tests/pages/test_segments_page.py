@@ -10,6 +10,8 @@ from streamlit.testing.v1 import AppTest
 from em_core.data.dataset import Dataset
 from em_explorer.views.segments.overrides import Overrides
 from em_explorer.workspace.choice import Grid
+from em_explorer.workspace.chosen_settings import Chosen, modelled
+from em_explorer.workspace.dataset import Table, source_key
 from em_explorer.workspace.settings import Settings
 from tests.made_up import mixed_table, with_gaps
 
@@ -41,11 +43,12 @@ CASES = {
 @pytest.mark.parametrize(("dataset", "overrides", "settings"), CASES.values(), ids=CASES)
 def test_every_tab_describes_an_odd_fit_without_fault(dataset, overrides, settings):
     app = AppTest.from_file(Path(__file__).parents[2] / "pages" / "segments.py", default_timeout=600)
-    state, digests = app.session_state, (dataset.contents.digest, dataset.digest)
-    state["dataset"], state["own_datasets"], state["grid"] = dataset, {"own": dataset}, (Grid(3), dataset.digest)
-    state["segments-overrides"] = (overrides, *digests)
+    state, source, columns = app.session_state, source_key(dataset), modelled(dataset)
+    state["tables"], state["grid"] = {source: Table(dataset)}, (Grid(3), columns)
+    state["segments-overrides"] = {source: (overrides, columns)}
     if settings:
-        state["fit-settings"] = (settings, *digests[::-1])
+        state["settings"] = {"fit": {source: Chosen(settings, columns, dataset.k)}}
+        state["last-source"] = {"fit": source}
     for tab in TABS:
         state["segments-tab"] = tab
         app.run()

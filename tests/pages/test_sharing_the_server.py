@@ -32,6 +32,7 @@ def test_only_the_bundled_examples_are_cached_for_all_visitors():
     assert cached <= {
         "dataset._example",
         "component._registered",
+        "component._script",
         "bound_views._overlapping_runs",
         "bound_views._speed_layout",
         "k_means.clusters",

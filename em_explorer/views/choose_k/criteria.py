@@ -1,7 +1,7 @@
 """Every cell of the grid: the criteria against K, and the table."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from time import monotonic
 
@@ -13,6 +13,7 @@ import em_core as em
 from em_core import STRUCTURES
 from em_core.data import Dataset
 from em_explorer.pictures.palette import NEUTRAL
+from em_explorer.server.internals import Superseded
 from em_explorer.views.choose_k.leaders import open_cell
 from em_explorer.views.segments.overrides import open_in_segments
 from em_explorer.widgets.figures import show_figure
@@ -79,8 +80,7 @@ def growing_chart() -> Iterator[Callable[[pd.DataFrame], None]]:
     def watch(table: pd.DataFrame) -> None:
         nonlocal place, due
         if monotonic() >= due and table.bic.notna().any():
-            place = place or st.empty()
-            with place:
+            with suppress(Superseded), (place := place or st.empty()):
                 show_figure(criteria_figure(table), f"choose-growing-{len(table)}", 360)
             due = monotonic() + SECONDS_BEFORE_THE_BAR
 

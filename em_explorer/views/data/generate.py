@@ -1,16 +1,18 @@
 """Presets, and the table of components behind them."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from em_core.data import AXES, MAX_SEED, MOST_HIDDEN, PRESETS, Component, Dataset, preset
+from em_core.data import AXES, MAX_SEED, MOST_HIDDEN, PRESETS, Component, Dataset, preset, with_choices
+from em_core.errors import InputError
 from em_explorer.messages import input_errors
 from em_explorer.widgets.editor import edit_dataset
 from em_explorer.widgets.source_picker import source_pills
-from em_explorer.workspace.dataset import current_dataset, set_dataset
+from em_explorer.workspace.dataset import current_dataset, named_apart, set_dataset
 
 
 def generate() -> None:
@@ -48,9 +50,16 @@ def _components(recipe: dict[str, Any]) -> tuple[Component, ...]:
 
 
 def _drawn(**changes: Any) -> Dataset:
-    recipe = current_dataset().recipe or {}
+    """A preset whose components are edited becomes a table of the visitor's own, beside the one that it came from."""
+    present = current_dataset()
+    recipe = present.recipe or {}
     settings = {"seed": recipe["seed"], "components": _components(recipe), "hidden": recipe.get("hidden")}
-    return preset(recipe["preset"], **settings | changes)
+    drawn = preset(recipe["preset"], **settings | changes)
+    if drawn.table.columns.equals(present.table.columns):
+        with suppress(InputError):
+            drawn = with_choices(drawn, present.choices)
+    is_edited = ["components" in (each.recipe or {}) for each in (present, drawn)]
+    return replace(drawn, name=present.name) if all(is_edited) else named_apart(drawn)
 
 
 def _redraw(**changes: Any) -> None:

@@ -1,9 +1,9 @@
 """A run that takes a while: the Fit page shows the data and the start until it is done."""
 
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from em_explorer.views.fit.current_run import Run, current_run, is_computed
 from em_explorer.views.fit.tabs import show_player
@@ -18,7 +18,7 @@ def is_awaited(controls: Controls) -> bool:
     return controls.dataset.data.size * settings.k >= LEAST_WORK and settings.max_iter > 0 and not is_computed(controls)
 
 
-def run_behind_its_start(controls: Controls, picture: DeltaGenerator) -> Run | None:
+def run_behind_its_start(controls: Controls, picture: Any) -> Run | None:
     """As `current_run`, with the start drawn in `picture`. A page draws its player once, so rerun it afterwards."""
     dataset, settings = controls.dataset, replace(controls.settings, max_iter=0)
     start = compute("fit-start", (dataset.digest, settings), lambda p: settings.run(dataset, p), "Starting")

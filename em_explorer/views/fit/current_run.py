@@ -8,7 +8,7 @@ import em_core as em
 from em_core.data import DEFAULT_PRESET, Dataset
 from em_explorer.widgets.controls import Controls
 from em_explorer.widgets.share import adopt_data
-from em_explorer.workspace.dataset import current_dataset, set_dataset
+from em_explorer.workspace.dataset import current_dataset, named_apart, set_dataset
 from em_explorer.workspace.links import Link
 from em_explorer.workspace.settings import Settings
 from em_explorer.workspace.work import compute, remembered
@@ -54,7 +54,7 @@ def is_computed(controls: Controls) -> bool:
 def set_fit(settings: Settings, dataset: Dataset | None = None) -> None:
     """Make this the Fit page's run, on `dataset` if one is given. It may be called from a callback."""
     if dataset is not None:
-        set_dataset(dataset)
+        set_dataset(named_apart(dataset) if dataset.recipe else dataset)
     fit_controls().set(settings)
 
 

@@ -10,15 +10,17 @@ from em_explorer.views.fit.current_run import PLAYER, Run
 from em_explorer.widgets import player
 from em_explorer.widgets.controls import Controls
 from em_explorer.widgets.outcome import begins_at
+from em_explorer.workspace.entries import keep
 from em_explorer.workspace.work import compute
 
 PLAYER_HEIGHT = "clamp(440px, 100vh - 178px, 900px)"
 MOST_BARS_BESIDE_THE_PICTURE = 8
 MOST_TRACE_CELLS_SHOWN = 50_000
+VIEW = keep("fit-view", pictures.View)
 
 
 def show_player(run: Run, controls: Controls, movable: bool = True) -> None:
-    view = st.session_state.get("fit-view")
+    view = st.session_state.get(VIEW)
 
     def arrange(progress: Progress) -> pictures.Layout:
         if _is_one_count(run):
@@ -28,7 +30,7 @@ def show_player(run: Run, controls: Controls, movable: bool = True) -> None:
                 run.result,
                 run.dataset,
                 view=view,
-                on_view=lambda chosen: st.session_state.update({"fit-view": chosen}),
+                on_view=lambda chosen: st.session_state.update({VIEW: chosen}),
                 on_means=controls.move_means(run.result) if movable else None,
                 progress=progress,
             )

@@ -15,10 +15,13 @@ from em_explorer.pictures.palette import colour
 from em_explorer.text import number
 from em_explorer.views.learn.text import headline, prose
 from em_explorer.widgets import player
+from em_explorer.workspace.entries import keep
 from em_explorer.workspace.work import compute
 
 HEIGHT = "clamp(420px, 100vh - 215px, 760px)"
 OPENING_STARTS = {"one": (0.1,), "two": (-0.7, -0.6)}
+keep("why-start-one", tuple[float])
+keep("why-start-two", tuple[float, float])
 SAME_SUMMIT = 0.1
 MORALS = {
     "peak": "Each E-step lifts a bound that touches L from below, and each M-step jumps to the top of that bound.",

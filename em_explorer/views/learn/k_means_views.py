@@ -12,7 +12,9 @@ from em_core.wording import counted
 from em_explorer import pictures
 from em_explorer.pictures.palette import NEUTRAL
 from em_explorer.text import markdown_text
+from em_explorer.workspace.entries import keep
 
+STARTS = keep("k-means-starts", dict[str, list[list[float]]])
 FREE, FIXED, AFTER = "Learns shapes and sizes", "Has one fixed variance", "Starts where k-means ends"
 
 

@@ -1,5 +1,6 @@
 """A line for each segment: its name, which can be typed over, its size, and what sets it apart."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -13,15 +14,18 @@ from em_explorer.messages import show_error
 from em_explorer.text import markdown_text
 from em_explorer.views.segments.model import Segments
 from em_explorer.views.segments.tables import segment_colours, swatch
+from em_explorer.workspace.dataset import source_key
+from em_explorer.workspace.entries import keep
 from em_explorer.workspace.widget_state import showing
 from em_explorer.workspace.work import compute
 
 MOST_LINES_UNFOLDED = 10
+NAMES = keep("segments-names", dict[str, dict[str, tuple[str, ...]]])
 
 
 def with_given_names(segments: Segments) -> Segments | None:
     """Names belong to one fit. They come back when the visitor returns to it."""
-    names = _given_names().get(segments.identity, segments.segmentation.names)
+    names = _given_names(segments).get(_subject(segments), segments.segmentation.names)
 
     def renamed(_: Progress) -> Segments:
         scores = segments.scores.renamed(names)
@@ -45,7 +49,7 @@ def segment_lines(segments: Segments) -> None:
                 _name_box(segments, position)
                 size = f"**{counted(round(counts[position]), 'row')}, {percent(counts[position] / counts.sum())}.**"
                 st.markdown(f"{size} {markdown_text(sentences[position])}", width="stretch")
-    if error := st.session_state.pop("segments-name-error", None):
+    if error := st.session_state.get(f"name-error-{segments.identity}"):
         show_error(error)
     if unplaced := int(np.count_nonzero(~segments.scores.placed)):
         they = "It is" if unplaced == 1 else "They are"
@@ -57,12 +61,13 @@ def _name_box(segments: Segments, position: int) -> None:
 
     def rename() -> None:
         # Several boxes can change in one go, so this starts from the latest names.
-        names = list(_given_names().get(segments.identity, segmentation.names))
+        names = list(_given_names(segments).get(_subject(segments), segmentation.names))
         names[position] = " ".join(state[key].split()) or f"Segment {position + 1}"
+        state.pop(f"name-error-{segments.identity}", None)
         try:
-            _given_names()[segments.identity] = replace(segmentation, names=tuple(names)).names
+            _given_names(segments)[_subject(segments)] = replace(segmentation, names=tuple(names)).names
         except InputError as error:
-            state["segments-name-error"] = str(error)
+            state[f"name-error-{segments.identity}"] = str(error)
 
     st.text_input(
         f"Name of segment {position + 1}",
@@ -76,5 +81,10 @@ def _name_box(segments: Segments, position: int) -> None:
     )
 
 
-def _given_names() -> dict[str, tuple[str, ...]]:
-    return st.session_state.setdefault("segments-names", {})
+def _given_names(segments: Segments) -> dict[str, tuple[str, ...]]:
+    return st.session_state.setdefault(NAMES, {}).setdefault(source_key(segments.dataset), {})
+
+
+def _subject(segments: Segments) -> str:
+    """Tells these segments from others by what a person could see, so that names find them on any machine."""
+    return json.dumps([segments.dataset.columns, [round(n) for n in segments.counts]])

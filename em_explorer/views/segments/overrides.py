@@ -1,17 +1,20 @@
 """What the visitor overrides on the Segments page, and the controls for it."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any
 
 import streamlit as st
+from pydantic import Field
 
 from em_core.data import MAX_SEED, Dataset
 from em_core.limits import MAX_K
 from em_explorer.widgets.controls import structure_name
 from em_explorer.widgets.modelled import structure_codes
 from em_explorer.widgets.terms import meaning
-from em_explorer.workspace.choice import bound_to_grid
-from em_explorer.workspace.dataset import current_dataset
+from em_explorer.workspace.choice import Structure, bound_to_grid
+from em_explorer.workspace.chosen_settings import modelled
+from em_explorer.workspace.dataset import current_dataset, source_key
+from em_explorer.workspace.entries import keep
 
 AUTOMATIC = "Automatic"
 
@@ -20,8 +23,8 @@ AUTOMATIC = "Automatic"
 class Overrides:
     """What the visitor has overridden. `apart` makes each component a segment even where the verdict joins some."""
 
-    k: int | None = None
-    covariance: str | None = None
+    k: Annotated[int, Field(ge=1, le=MAX_K)] | None = None
+    covariance: Structure | None = None
     apart: bool = False
     from_fit: bool = False
 
@@ -31,18 +34,19 @@ class Overrides:
         return {name: value for name in ("k", "covariance") if (value := getattr(self, name))}
 
 
+OVERRIDES = keep("segments-overrides", dict[str, tuple[Overrides, dict[str, Any]]])
+
+
 def overrides() -> Overrides:
-    """Another table starts afresh, and other columns of the same one keep all but the covariance."""
+    """Each table has its own, and other columns of the same one keep all but the covariance."""
     dataset = current_dataset()
-    kept, table, digest = st.session_state.get("segments-overrides", (None, None, None))
-    if table != dataset.contents.digest:
-        return Overrides()
-    return kept if digest == dataset.digest else replace(kept, covariance=None)
+    kept, columns = st.session_state.get(OVERRIDES, {}).get(source_key(dataset), (Overrides(), None))
+    return kept if columns == modelled(dataset) else replace(kept, covariance=None)
 
 
 def override(wanted: Overrides) -> None:
     dataset = current_dataset()
-    st.session_state["segments-overrides"] = (wanted, dataset.contents.digest, dataset.digest)
+    st.session_state.setdefault(OVERRIDES, {})[source_key(dataset)] = (wanted, modelled(dataset))
 
 
 def open_in_segments(k: int | None = None, covariance: str | None = None) -> None:

@@ -18,7 +18,8 @@ from em_explorer.text import markdown_text
 from em_explorer.views.segments.model import Segments
 from em_explorer.views.segments.tables import cell, labels, show_rows, show_table
 from em_explorer.widgets.downloads import export_buttons, file_stem
-from em_explorer.widgets.upload import Opened, file_input, open_table
+from em_explorer.widgets.upload import file_input, open_table
+from em_explorer.workspace.uploads import Opened
 from em_explorer.workspace.work import compute
 
 SCORED = "score"

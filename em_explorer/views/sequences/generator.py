@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any
 
 import pandas as pd
 import streamlit as st
+from pydantic import AfterValidator, Field
 
+from em_core.caching import cached_property
 from em_core.data import AXES, MAX_SEED, MOST_STATES, Chain, Series, Table, as_table, casino, generated
 from em_core.limits import MAX_GENERATED_ROWS
 from em_explorer.widgets.editor import edit_table
 from em_explorer.widgets.terms import meaning
+from em_explorer.workspace.entries import keep
 from em_explorer.workspace.widget_state import showing
 
 
@@ -19,9 +22,10 @@ class Draw:
     """The casino has no `chain`."""
 
     chain: Chain | None
-    steps: int
+    steps: Annotated[int, Field(ge=10, le=MAX_GENERATED_ROWS)]
     seed: int
 
+    @cached_property
     def series(self) -> Series:
         return generated(self.chain, self.steps, self.seed) if self.chain else casino(self.steps, self.seed)
 
@@ -30,14 +34,15 @@ DRAWN = {
     "chain": ("Generated chain", Draw(Chain.usual(), 400, seed=4)),
     "casino": ("Dishonest casino", Draw(None, 1000, seed=5)),
 }
+DRAWS = keep("sequences-draws", dict[str, Annotated[Draw, AfterValidator(lambda draw: draw.series and draw)]])
 
 
 def drawn_series(source: str) -> Series:
-    return _held(source)[1]
+    return _held(source).series
 
 
 def edit_draw(source: str) -> None:
-    draw = _held(source)[0]
+    draw = _held(source)
 
     def number(place: Any, label: str, value: int, low: int, high: int, change: Callable[[int], Draw]) -> None:
         key = f"sequences-{source}-{label}"
@@ -46,10 +51,10 @@ def edit_draw(source: str) -> None:
         )
 
     left, right = st.columns(2, gap="xsmall")
-    if draw.chain:
-        k, d = draw.chain.shape
-        number(left, "True states", k, 2, MOST_STATES, lambda new: replace(draw, chain=Chain.usual(new, d)))
-        number(right, "Dimensions", d, 1, 2, lambda new: replace(draw, chain=Chain.usual(k, new)))
+    if chain := draw.chain:
+        k, d = chain.shape
+        number(left, "True states", k, 2, MOST_STATES, lambda new: replace(draw, chain=chain.resized(new, d)))
+        number(right, "Dimensions", d, 1, 2, lambda new: replace(draw, chain=chain.resized(k, new)))
     number(left, "Steps", draw.steps, 10, MAX_GENERATED_ROWS, lambda new: replace(draw, steps=new))
     number(right, "Seed", draw.seed, 0, MAX_SEED, lambda new: replace(draw, seed=new))
     if draw.chain:
@@ -64,24 +69,23 @@ def edit_draw(source: str) -> None:
         )
 
 
-def _held(source: str) -> tuple[Draw, Series]:
-    if f"sequences-{source}" not in st.session_state:
-        _hold(source, DRAWN[source][1])
-    return st.session_state[f"sequences-{source}"]
+def _held(source: str) -> Draw:
+    return st.session_state.setdefault(DRAWS, {}).setdefault(source, DRAWN[source][1])
 
 
 def _hold(source: str, draw: Draw) -> None:
-    st.session_state[f"sequences-{source}"] = (draw, draw.series())
+    _ = draw.series  # which checks it
+    st.session_state[DRAWS][source] = draw
 
 
 def _edit(source: str, part: str, row_word: str, columns: list[str]) -> None:
     """`part` names a table of the chain."""
 
     def present() -> Table:
-        return getattr(_held(source)[0].chain, part)
+        return getattr(_held(source).chain or Chain.usual(), part)
 
     def apply(edited: pd.DataFrame) -> None:
-        draw: Any = _held(source)[0]
+        draw: Any = _held(source)
         _hold(source, replace(draw, chain=replace(draw.chain, **{part: as_table(edited.to_numpy(float))})))
 
     rows = pd.Index([f"{row_word} {state + 1}" for state in range(len(present()))])

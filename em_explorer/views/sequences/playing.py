@@ -18,6 +18,7 @@ from em_explorer.views.fit.tabs import PLAYER_HEIGHT
 from em_explorer.widgets import player
 from em_explorer.widgets.controls import Controls
 from em_explorer.widgets.outcome import begins_at
+from em_explorer.workspace.settings import Settings
 from em_explorer.workspace.work import compute
 
 PLAYER = "sequences"
@@ -32,14 +33,9 @@ class View:
 
 
 def sequence_controls(series: Series) -> Controls:
-    """A source opens on the start that comes with it. Editing it then resets the start, as any new data does."""
-    dataset, kept = series.dataset, st.session_state.get(f"{PLAYER}-opened")
-    controls = Controls(PLAYER, dataset)
-    if kept != dataset.name and dataset.starts:
-        name, start = next(iter(dataset.starts.items()))
-        controls.change(start=name, k=start.k, covariance=start.covariance)
-    st.session_state[f"{PLAYER}-opened"] = dataset.name
-    return controls
+    """A source opens on the start that comes with it."""
+    dataset = series.dataset
+    return Controls(PLAYER, dataset, Settings(k=dataset.k, start=next(iter(dataset.starts), Settings.start)))
 
 
 def sequence_run(series: Series, controls: Controls) -> Run | None:

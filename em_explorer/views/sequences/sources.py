@@ -1,28 +1,47 @@
 """Where the series comes from, and which of its columns are modelled, give the order and name the sequences."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
 
-from em_core.data import SAMPLES, Dataset, Series, guessed_series, sample
+from em_core.data import SAMPLES, Dataset, Series, guessed_series, sample, with_choices
 from em_core.errors import InputError
 from em_core.wording import counted, first_few
 from em_explorer.messages import show_error
 from em_explorer.text import markdown_text
 from em_explorer.views.sequences.generator import DRAWN, drawn_series, edit_draw
 from em_explorer.widgets.source_picker import choose_columns, source_picker
-from em_explorer.workspace.dataset import OWN, current_dataset, own_datasets, source_key, switch_source
+from em_explorer.workspace.dataset import current_dataset, own_datasets, source_key, switch_source, tables
+from em_explorer.workspace.entries import keep
 
 FAMILIES = {"poisson": "Counts (Poisson)", "categorical": "Categories written as numbers"}
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    """What the visitor chose for a source: the `choices` of its data set, and its columns of times and of ids."""
+
+    choices: dict[str, Any]
+    by: str | None = None
+    within: str | None = None
+
+    @classmethod
+    def of(cls, series: Series) -> "Arrangement":
+        return cls(series.source.choices, series.by, series.within)
+
+
+SOURCE, LAST_SHARED = keep("sequences-chosen", str), keep("sequences-last-shared", str)
+ARRANGEMENTS = keep("sequences-arrangements", dict[str, Arrangement])
 
 
 def series_picker() -> Series:
     """The page's own sources, with the upload that all pages share."""
     source_picker(_source_menu, _column_menus)
     with st.container(gap="xsmall"):
-        if chosen_source() == OWN:
+        if chosen_source() in own_datasets():
             _order_menus(_current())
         elif chosen_source() in DRAWN:
             with st.expander("Edit the generator"):
@@ -35,19 +54,21 @@ def series_picker() -> Series:
 
 
 def chosen_source() -> str:
-    """A key of `DRAWN` or `SAMPLES`, or `OWN`. A new table or ordered sample, chosen on any page, becomes it."""
-    state, shared = st.session_state, current_dataset()
-    if state.get("sequences-last-shared") != shared.contents.digest and source_key(shared) in _source_names():
-        state["sequences-chosen"] = source_key(shared)
-    state["sequences-last-shared"] = shared.contents.digest
-    return state.setdefault("sequences-chosen", "chain")
+    """A key of `DRAWN`, `SAMPLES` or `own_datasets`. A new table or ordered sample, chosen on any page, becomes it."""
+    state, shared, names = st.session_state, source_key(current_dataset()), _source_names()
+    if state.get(LAST_SHARED) != shared and shared in names:
+        state[SOURCE] = shared
+    state[LAST_SHARED] = shared
+    if state.get(SOURCE) not in names:
+        state[SOURCE] = "chain"
+    return state[SOURCE]
 
 
 def _described(series: Series) -> str:
     count, step = int(series.ordering.sequences[-1]) + 1, series.ordering.step
     words = f"{counted(len(series.ordering.rows), 'step')} in {counted(count, 'sequence')}"
     words += f", usually {step} apart." if step else "."
-    words += f" Modelled: {first_few(series.source.columns, 4)}." * (chosen_source() == OWN)
+    words += f" Modelled: {first_few(series.source.columns, 4)}." * (chosen_source() in own_datasets())
     if series.unchanging:
         words += f" Left out, being constant within a sequence: {first_few(series.unchanging, 4)}."
     kinds = dict.fromkeys(finding.kind.replace("_", " ") for finding in series.ordering.findings)
@@ -56,30 +77,37 @@ def _described(series: Series) -> str:
 
 
 def _source_names() -> dict[str, str]:
-    own = {OWN: own_datasets()[OWN].name} if OWN in own_datasets() else {}
+    own = {key: dataset.name for key, dataset in own_datasets().items() if tables()[key].opened}
     drawn = {key: name for key, (name, _) in DRAWN.items()}
     return own | drawn | {key: source.name for key, source in SAMPLES.items() if source.ordered}
 
 
 def _current() -> Series:
-    """Each source keeps the visitor's choices until its data changes."""
+    """Each source keeps the visitor's choices while they suit it. A choice of columns on another page comes first."""
     source, held = chosen_source(), st.session_state.setdefault("sequences-series", {})
-    if source in SAMPLES:
-        if source not in held:
-            held[source] = (None, guessed_series(sample(source)))
-        return held[source][1]
+    arrangements = st.session_state.setdefault(ARRANGEMENTS, {})
+    origin, series = held.get(source, (None, None))
     drawn = drawn_series(source) if source in DRAWN else None
-    given: Dataset = drawn.source if drawn else own_datasets()[OWN]
-    origin, earlier = held.get(source, (None, None))
+    given: Dataset = drawn.source if drawn else own_datasets().get(source) or origin or sample(source)
     if origin is not given:
-        held[source] = (given, drawn or guessed_series(given, earlier))
-    return held[source][1]
+        still_hold = origin is None or (drawn is not None and origin.table.columns.equals(given.table.columns))
+        series = drawn or guessed_series(given, series)
+        if (chosen := arrangements.pop(source, None)) and still_hold:
+            with suppress(InputError):
+                series = replace(series, source=with_choices(given, chosen.choices)).ordered(chosen.by, chosen.within)
+        if chosen:
+            arrangements[source] = Arrangement.of(series)
+        held[source] = (given, series)
+    for gone in held.keys() - _source_names().keys():
+        del held[gone]
+    return series
 
 
 def _choose(change: Callable[[Series], Series]) -> None:
     source, held = chosen_source(), st.session_state["sequences-series"]
     try:
         held[source] = (held[source][0], change(held[source][1]))
+        st.session_state[ARRANGEMENTS][source] = Arrangement.of(held[source][1])
     except InputError as error:
         st.session_state["sequences-choice-error"] = str(error)
 
@@ -92,9 +120,9 @@ def _bound(name: str, value: Any, change: Callable[[Series, Any], Series]) -> di
 
 def _source_menu() -> None:
     def switch() -> None:
-        st.session_state["sequences-chosen"] = source = st.session_state["sequences-source"]
-        if source == OWN:
-            switch_source(OWN)
+        st.session_state[SOURCE] = source = st.session_state["sequences-source"]
+        if source in own_datasets():
+            switch_source(source)
 
     names = _source_names()
     st.session_state["sequences-source"] = chosen_source()

@@ -10,11 +10,13 @@ from em_core.data import Dataset
 from em_explorer.views.starts.plan import Lane, Plan
 from em_explorer.widgets.controls import Controls
 from em_explorer.widgets.share import adopt_data
-from em_explorer.workspace.dataset import current_dataset
+from em_explorer.workspace.chosen_settings import modelled
+from em_explorer.workspace.dataset import current_dataset, source_key
+from em_explorer.workspace.entries import keep
 from em_explorer.workspace.links import Link
 from em_explorer.workspace.settings import Settings
 
-PLAN, PLANNED_FOR = "starts-plan", "starts-planned-for"
+PLAN, PLANNED_FOR = keep("starts-plan", Plan), keep("starts-planned-for", list[Any])
 
 
 class Desk(Controls):
@@ -22,16 +24,21 @@ class Desk(Controls):
 
     def __init__(self, dataset: Dataset) -> None:
         super().__init__("starts", dataset)
-        subject = (dataset.digest, self.settings.k)
-        if st.session_state.get(PLANNED_FOR) != subject:
+        if st.session_state.get(PLANNED_FOR) != self._subject:
             self.set_plan(current_plan().for_new_data())
 
     @property
     def plan(self) -> Plan:
         return current_plan()
 
+    @property
+    def _subject(self) -> list[Any]:
+        """What the plan's numbers and named starts depend on."""
+        dataset = self.dataset
+        return [source_key(dataset), modelled(dataset), list(dataset.starts), self.settings.k]
+
     def set_plan(self, plan: Plan) -> None:
-        st.session_state.update({PLAN: plan, PLANNED_FOR: (self.dataset.digest, self.settings.k)})
+        st.session_state.update({PLAN: plan, PLANNED_FOR: self._subject})
 
     def planned(self, name: str, value: Any, choose: Callable[[Any], None] | None = None) -> dict[str, Any]:
         """The key and callback of a widget that shows `value` and edits the plan's entry `name`."""
@@ -43,11 +50,11 @@ class Desk(Controls):
 
 
 class LaneControls(Controls):
-    """The controls of one start. `keep` stores a changed one; any other change goes to the shared settings."""
+    """The controls of one start. `store` takes a changed one; any other change goes to the shared settings."""
 
-    def __init__(self, key: str, desk: Desk, lane: Lane, keep: Callable[[Lane], None]) -> None:
+    def __init__(self, key: str, desk: Desk, lane: Lane, store: Callable[[Lane], None]) -> None:
         self.key, self.dataset = key, desk.dataset
-        self._desk, self._lane, self._keep = desk, lane, keep
+        self._desk, self._lane, self._store = desk, lane, store
 
     @property
     def settings(self) -> Settings:
@@ -59,7 +66,7 @@ class LaneControls(Controls):
         if settings.k != shared.k:
             self._desk.set_plan(self._desk.plan.for_new_data())
         self._lane = Lane(settings.start, settings.seed)
-        self._keep(self._lane)
+        self._store(self._lane)
 
 
 def current_plan() -> Plan:
