@@ -13,7 +13,6 @@ from em_core.caching import cached_property
 from em_core.data.codes import missing_codes
 from em_core.data.contents import Contents
 from em_core.errors import InputError
-from em_core.limits import MAX_COLUMNS
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,8 +145,6 @@ class Dataset:
         used = tuple(column for column in wanted if column != draft.weight_column)
         if not used:
             raise InputError("Choose at least one column to model.")
-        if len(used) > MAX_COLUMNS:
-            raise InputError(f"{len(used):,} columns are chosen, and at most {MAX_COLUMNS} can be modelled.")
         for column in used:
             if pd.api.types.is_datetime64_any_dtype(self._column(column)):
                 raise InputError(f"Column “{column}” holds dates, which cannot be modelled.")

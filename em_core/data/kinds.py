@@ -73,7 +73,7 @@ def starting_columns(values: pd.DataFrame) -> tuple[str, ...]:
             "The table has no numeric column, and none of categories: only ids, dates or free text. "
             "If it should have, check how it is read."
         )
-    return tuple(chosen[:MAX_COLUMNS])
+    return tuple(chosen)
 
 
 def implied_categories(values: pd.DataFrame, kinds: dict[str, str]) -> dict[str, str]:

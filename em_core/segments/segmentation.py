@@ -12,6 +12,7 @@ from em_core.models.fitted import Fitted
 from em_core.models.problem import Problem
 from em_core.segments.cells import as_table, modelled_cells, with_derived
 from em_core.segments.derived import Recipe
+from em_core.segments.first_states import with_likely_first_states
 from em_core.segments.scores import Scores, score
 from em_core.wording import quoted
 
@@ -25,7 +26,8 @@ class Segmentation(Fitted):
 
     `logged` maps each modelled column that is a logarithm to the table's column. `derived` makes other modelled
     columns from the table's, in which `source_codes` mean "missing". `predict` and the other methods of `Fitted`
-    still speak of components; `score` speaks of segments.
+    still speak of components; `score` speaks of segments. A chain that `keeps_initial` begins any series with its
+    fitted first-state probabilities.
     """
 
     names: tuple[str, ...] = ()
@@ -33,6 +35,7 @@ class Segmentation(Fitted):
     logged: dict[str, str] = field(default_factory=dict)
     derived: tuple[Recipe, ...] = ()
     source_codes: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    keeps_initial: bool = False
 
     def __post_init__(self) -> None:
         k, noun = self.model.k, self.noun
@@ -92,7 +95,10 @@ class Segmentation(Fitted):
             for unfit in cells.set_aside:
                 raise InputError(f"In row {unfit.rows[0] + 1:,}, {quoted(unfit.column)} {unfit.reason}.")
             data = cells.data
-        return super().on(data, sequences)
+        problem, vector = super().on(data, sequences)
+        if self.model.independent_rows or self.keeps_initial:
+            return problem, vector
+        return problem, with_likely_first_states(problem, self.params, vector)
 
 
 def segment(

@@ -69,11 +69,9 @@ def test_a_table_with_nothing_to_model_is_refused_with_its_cause():
         own(pd.DataFrame({"name": ["Ann Lee", "Bo Chan", "Cy Roy"]}))
 
 
-def test_the_most_columns_can_be_chosen_and_one_more_cannot():
+def test_a_wide_table_keeps_all_its_columns():
     dataset = own(pd.DataFrame(RANDOM.normal(size=(5, MAX_COLUMNS + 1))).add_prefix("c"))
-    assert len(dataset.choose(dataset.columns).columns) == MAX_COLUMNS
-    with pytest.raises(em.InputError, match="at most"):
-        dataset.choose(dataset.values.columns)
+    assert dataset.choose(dataset.columns).data.shape == (5, MAX_COLUMNS + 1)
 
 
 def test_negative_weights_are_refused_by_row():

@@ -31,6 +31,7 @@ def test_only_the_bundled_examples_are_cached_for_all_visitors():
     }
     assert cached <= {
         "dataset._example",
+        "delimited.all_encodings",
         "component._registered",
         "component._script",
         "bound_views._overlapping_runs",

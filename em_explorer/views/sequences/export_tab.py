@@ -1,5 +1,6 @@
 """The table with its states added, and the model as a file."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -34,7 +35,7 @@ def export_tab(answer: Answer) -> None:
 
 def _scored(answer: Answer) -> tuple[Scores, dict[str, Any]]:
     series, ordering = answer.series, answer.series.ordering
-    states = em.segment(answer.result, logged=series.source.log_sources)
+    states = replace(em.segment(answer.result, logged=series.source.log_sources), keeps_initial=True)
     scores = states.score(series.source.values, ordering.row_sequences, ordering.rows)
     names = pd.Index(states.names)
     extra: dict[str, Any] = {"stepwise_state": pd.Categorical.from_codes(scores.probabilities.argmax(axis=1), names)}
