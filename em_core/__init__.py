@@ -19,9 +19,10 @@ from em_core.families.ordinal import Ordinal
 from em_core.families.parameter import Parameter
 from em_core.families.params import Params
 from em_core.families.prior import Prior
-from em_core.families.screening import family_titles
+from em_core.families.screening import TAILS
 from em_core.families.structures import STRUCTURES, structure_named, structures_for
 from em_core.families.von_mises import VonMises
+from em_core.family_names import family_titles
 from em_core.findings import Finding
 from em_core.latent.hidden_markov import HiddenMarkov
 from em_core.latent.mixture import Mixture
@@ -36,6 +37,7 @@ __all__ = [
     "MOST_OPTIMA",
     "START_METHODS",
     "STRUCTURES",
+    "TAILS",
     "AmbiguousInput",
     "Binomial",
     "BoxCox",

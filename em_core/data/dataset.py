@@ -13,6 +13,7 @@ from em_core.caching import cached_property
 from em_core.data.codes import missing_codes
 from em_core.data.contents import Contents
 from em_core.errors import InputError
+from em_core.family_names import FOR_NUMBERS, described, family_class
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +55,7 @@ class NamedStart:
 class Dataset:
     """Data and the choices made about it. `choose` and `with_log` give changed copies.
 
+    `families` holds names or objects, as a model's does.
     `logged` lists the columns that have a logarithm beside them. `recipe` names the preset or sample, and is None
     for a visitor's own data. For an uploaded file, `read_table(file_name, **read_options)` gives `contents.values`;
     pasted and clicked data have no `file_name`. `complete` holds the values from before a preset hid some cells.
@@ -62,7 +64,7 @@ class Dataset:
     name: str
     contents: Contents
     columns: tuple[str, ...]
-    families: dict[str, str] = field(default_factory=dict)
+    families: dict[str, Any] = field(default_factory=dict)
     weight_column: str | None = None
     restore_codes: tuple[str, ...] = ()
     logged: tuple[str, ...] = ()
@@ -113,7 +115,7 @@ class Dataset:
     @property
     def starts(self) -> dict[str, NamedStart]:
         """Starts worth showing, by label. The first is the one to open with."""
-        if set(self.families.values()) - {"gaussian"}:
+        if any(family != FOR_NUMBERS for family in self.families.values()):
             return {}
         return {label: start for label, start in self.offered_starts.items() if start.columns == self.columns}
 
@@ -133,7 +135,7 @@ class Dataset:
         return {
             "logged": list(self.logged),
             "columns": list(self.columns),
-            "families": dict(sorted(self.families.items())),
+            "families": {column: described(self.families[column]) for column in sorted(self.families)},
             "weight_column": self.weight_column,
             "restore_codes": sorted(self.restore_codes),
         }
@@ -194,9 +196,9 @@ class Dataset:
         return self.values[name]
 
 
-def _check_family(column: pd.Series, family: str) -> None:
-    if family != "categorical" and not is_numeric_dtype(column):
-        raise InputError(f"Column “{column.name}” holds text, so it can only be categorical.")
+def _check_family(column: pd.Series, family: Any) -> None:
+    if not ((kind := family_class(family)).takes_words or is_numeric_dtype(column)):
+        raise InputError(f"Column “{column.name}” holds text, and the family “{kind.title}” needs numbers.")
 
 
 def _check_weights(column: pd.Series) -> None:

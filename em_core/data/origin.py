@@ -2,11 +2,14 @@
 
 from typing import Any
 
+from pydantic import ValidationError
+
 from em_core.data.dataset import Dataset
 from em_core.data.generators import Component
 from em_core.data.presets import preset
 from em_core.data.samples import sample
 from em_core.errors import InputError
+from em_core.family_names import family_from
 
 _DAMAGED = "The description of the data is damaged."
 
@@ -31,10 +34,17 @@ def with_choices(dataset: Dataset, choices: dict[str, Any]) -> Dataset:
         return dataset
     return dataset.choose(
         _list_of(choices["columns"], str),
-        families=_checked(choices.get("families", {}), dict),
+        families=_families(_checked(choices.get("families", {}), dict)),
         weight_column=_checked(choices.get("weight_column"), str, type(None)),
         restore_codes=_list_of(choices.get("restore_codes", []), str),
     )
+
+
+def _families(descriptions: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return {column: family_from(description) for column, description in descriptions.items()}
+    except ValidationError:
+        raise InputError(_DAMAGED) from None
 
 
 def _component(row: list[Any]) -> Component:

@@ -9,6 +9,7 @@ from em_core.data.codes import missing_codes, without_codes
 from em_core.data.dataset import Dataset
 from em_core.data.kinds import column_kind, implied_categories
 from em_core.data.sampling import sample_of
+from em_core.family_names import FOR_LABELS, FOR_NUMBERS, family_class
 from em_core.progress import Progress, paced
 from em_core.wording import capitalised
 
@@ -51,12 +52,18 @@ def review(dataset: Dataset, progress: Progress | None = None) -> list[ColumnRev
 def as_modelled(dataset: Dataset, name: str) -> tuple[pd.Series, tuple[float, ...]]:
     """A column with its missing-value codes as gaps, unless they have been restored, and those codes."""
     column = dataset.values[name]
-    if column.dtype.kind not in "iuf" or name == dataset.weight_column or dataset.families.get(name) == "categorical":
+    if column.dtype.kind not in "iuf" or name == dataset.weight_column or name in read_as_labels(dataset):
         return column, ()
     codes = missing_codes(column.to_numpy(), dataset.weights)
     if codes and name not in dataset.restore_codes:
         column = pd.Series(without_codes(column.to_numpy(), codes), name=name)
     return column, codes
+
+
+def read_as_labels(dataset: Dataset) -> list[str]:
+    """The columns whose chosen family takes every number as it stands, and none as a code for "missing"."""
+    kinds = {name: family_class(family) for name, family in dataset.families.items()}
+    return [name for name, kind in kinds.items() if kind.takes_words and not kind().reads_numbers(dataset.values[name])]
 
 
 def _listed(codes: tuple[float, ...]) -> str:
@@ -80,7 +87,7 @@ def _review(dataset: Dataset, name: str) -> ColumnReview:
     if is_numeric and (infinite := np.isinf(column.to_numpy())).any():
         notes.append(f"is infinite in row {infinite.argmax() + 1:,}, which cannot be modelled.")
     histogram, summary = _shape(column, kind, None if name == dataset.weight_column else dataset.weights)
-    family = "gaussian" if is_numeric and kind != "category" else "categorical"
+    family = FOR_NUMBERS if is_numeric and kind != "category" else FOR_LABELS
     sentences = tuple(map(capitalised, notes))
     return ColumnReview(name, kind, family, tuple(histogram), summary, int(column.isna().sum()), codes, sentences)
 
@@ -119,7 +126,9 @@ def _binned(numbers: np.ndarray, times: np.ndarray) -> list[float]:
 def likely_gaussian(dataset: Dataset) -> list[str]:
     """The chosen columns that a fit will take as Gaussian, guessed from a sample."""
 
-    def guess(column: pd.Series) -> str:
-        return "gaussian" if column.dtype.kind in "iuf" and sample_of(column, 2000).nunique() > 2 else ""
+    def is_measurement(name: str) -> bool:
+        if name in dataset.families:
+            return family_class(dataset.families[name]).is_measurement
+        return dataset.values[name].dtype.kind in "iuf" and sample_of(dataset.values[name], 2000).nunique() > 2
 
-    return [name for name in dataset.columns if dataset.families.get(name, guess(dataset.values[name])) == "gaussian"]
+    return list(filter(is_measurement, dataset.columns))

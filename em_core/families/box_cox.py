@@ -8,6 +8,7 @@ from scipy.special import boxcox, inv_boxcox
 
 from em_core import checks
 from em_core.errors import InputError
+from em_core.family_names import FAMILIES
 from em_core.kernels.layout import Flags, Floats
 
 _NODES, _WEIGHTS = hermegauss(24)
@@ -24,6 +25,8 @@ class BoxCox:
     shift: float = 0.0
     scale: float = 1.0
     spread: float = 1.0
+
+    name, title, is_measurement, takes_words = "box_cox", "Gaussian, transformed", True, False
 
     def __post_init__(self) -> None:
         for name, low in ("power", 0.0), ("shift", -1e300), ("scale", 1e-300), ("spread", 1e-300):
@@ -68,3 +71,6 @@ class BoxCox:
         x, weights = self.inverse(means[..., None] + np.sqrt(variances)[..., None] * _NODES), _WEIGHTS / _WEIGHTS.sum()
         mean = x @ weights
         return mean, (x - mean[..., None]) ** 2 @ weights
+
+
+FAMILIES[BoxCox.name] = BoxCox

@@ -13,10 +13,8 @@ from em_core.families.parameter import Parameter
 from em_core.families.params import Params
 from em_core.families.prior import Conjugate
 from em_core.families.structures import Structure
+from em_core.family_names import FAMILIES
 from em_core.kernels.layout import Flags, Floats, Ints, Layout, Rows, Slot, Table
-
-FAMILIES: dict[str, Any] = {}
-"""Each family's class by its name. Defining a subclass with a `name` adds it."""
 
 COLLAPSED_BELOW = 1e-3  # a standard deviation, as a share of the least distance between a column's values
 
@@ -58,6 +56,9 @@ class Family(ABC):
     """In LaTeX."""
     discrete: ClassVar[bool] = False
     """Whether encoded cells are whole numbers, each with a probability."""
+    is_measurement: ClassVar[bool] = False
+    """Whether its columns share one multivariate density."""
+    takes_words: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         if "name" in vars(cls):

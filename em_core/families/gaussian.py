@@ -11,7 +11,7 @@ Between the first two lines, `latent/mixture.py` turns log-densities into respon
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -264,7 +264,8 @@ class Gaussian(Family):
     centres: tuple[float, ...]
     transforms: tuple[BoxCox | None, ...]
 
-    name, title = "gaussian", "Gaussian"
+    name, title, is_measurement = "gaussian", "Gaussian", True
+    tail_parameters: ClassVar[tuple[Parameter, ...]] = ()
     density = (
         r"f_k(x) = \exp\bigl(-\tfrac12 (x - \mu_k)^\top \Sigma_k^{-1} (x - \mu_k)\bigr) "
         r"\big/ \sqrt{(2\pi)^d \det \Sigma_k}"

@@ -23,7 +23,7 @@ class Levelled(Tabulated):
 
     levels: tuple[str | bool | int | float, ...] = ()
 
-    discrete = True
+    discrete, takes_words = True, True
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "levels", tuple(map(_plain, self.levels)))

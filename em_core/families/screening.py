@@ -1,7 +1,7 @@
 """Giving each column its family, and setting aside the columns that cannot be modelled."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,11 +14,11 @@ from em_core.data.facts import Facts, column_facts
 from em_core.errors import InputError
 from em_core.families.box_cox import BoxCox
 from em_core.families.categorical import Categorical
-from em_core.families.family import FAMILIES
 from em_core.families.gaussian import Gaussian
 from em_core.families.schema import Schema
 from em_core.families.student import Student
 from em_core.families.univariate import Univariate
+from em_core.family_names import FAMILIES, FOR_LABELS, FOR_NUMBERS, family_titles
 from em_core.findings import Finding
 from em_core.limits import MAX_COLUMNS
 from em_core.progress import pulse
@@ -55,7 +55,7 @@ def screen(
     findings: list[Finding] = []
     for name, column in columns.items():
         pulse()
-        family = _checked_family(name, chosen.get(name) or ("gaussian" if _holds_numbers(column) else "categorical"))
+        family = _checked_family(name, chosen.get(name) or (FOR_NUMBERS if _holds_numbers(column) else FOR_LABELS))
         if not isinstance(family, Univariate) or family.reads_numbers(column):
             column = _numbers(name, column, findings)
             if name not in restore_codes and (found := missing_codes(column, weights)):
@@ -132,16 +132,6 @@ def _blanked(name: str, values: np.ndarray, codes: tuple[float, ...], findings: 
     )
     findings.append(Finding("missing_code", message, name))
     return blanked
-
-
-def family_titles() -> dict[str, str]:
-    """The families that a name alone chooses, with what a menu calls each."""
-    named = {
-        name: family.title
-        for name, family in FAMILIES.items()
-        if all(field.default is not MISSING for field in fields(family))
-    }
-    return {Gaussian.name: Gaussian.title, **named}
 
 
 def _checked_family(name: str, family: Any) -> Univariate | BoxCox | None:

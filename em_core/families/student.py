@@ -88,7 +88,7 @@ def add_statistics(
 
 @dataclass(frozen=True)
 class Student(gaussian.Gaussian):
-    title = "Student's t"
+    title, tail_parameters = "Student's t", (DEGREES,)
     density = (
         r"f_k(x) = \frac{\Gamma(\frac{\nu_k + d}{2})}{\Gamma(\frac{\nu_k}{2}) \sqrt{(\pi \nu_k)^d \det \Sigma_k}} "
         r"\Bigl(1 + \frac{(x - \mu_k)^\top \Sigma_k^{-1} (x - \mu_k)}{\nu_k}\Bigr)^{-(\nu_k + d)/2}"

@@ -1,22 +1,22 @@
 """A model as plain lists and dicts, and back again with every entry checked."""
 
 import json
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from em_core import checks, limits
 from em_core.errors import InputError
 from em_core.families.binomial import Binomial
 from em_core.families.box_cox import BoxCox
-from em_core.families.family import FAMILIES
 from em_core.families.gaussian import Gaussian
 from em_core.families.params import Params
 from em_core.families.prior import Prior
 from em_core.families.schema import Schema
-from em_core.families.screening import TAILS, family_titles
+from em_core.families.screening import TAILS
+from em_core.family_names import described, family_from, family_titles
 from em_core.latent.hidden_markov import HiddenMarkov
 from em_core.latent.mixture import Mixture
 from em_core.latent.model import Model
@@ -25,7 +25,6 @@ from em_core.segments.segmentation import Segmentation, segment
 from em_core.wording import quoted
 
 KINDS: dict[str, Any] = {"mixture": Mixture, "hidden_markov": HiddenMarkov}
-TRANSFORM = "box_cox"
 
 Number = Annotated[int | float, Field(gt=-1e300, lt=1e300)]
 Array = Number | list[Number] | list[list[Number]] | list[list[list[Number]]]
@@ -42,11 +41,7 @@ class _Family(_Record):
     family: str
 
     def built(self, **given: Any) -> Any:
-        if (kind := BoxCox if self.family == TRANSFORM else FAMILIES.get(self.family)) is None:
-            raise InputError(f"It has a family, {quoted(self.family)}, that is not known here.")
-        return TypeAdapter(kind).validate_json(
-            json.dumps(given | (self.model_extra or {})), strict=True, extra="forbid"
-        )
+        return family_from({"family": self.family} | given | (self.model_extra or {}))
 
 
 class _Column(_Family):
@@ -97,7 +92,7 @@ class _Document(_Record):
 
 def to_document(saved: Segmentation) -> dict[str, Any]:
     model, schema = saved.model, saved.schema
-    details = {family.column: _described(family) for family in schema.univariate}
+    details = {family.column: described(family) for family in schema.univariate}
     if measurements := schema.measurements:
         for name, centre, transform in zip(
             measurements.names, measurements.centres, measurements.transforms, strict=True
@@ -112,7 +107,7 @@ def to_document(saved: Segmentation) -> dict[str, Any]:
             "k": model.k,
             "covariance": model.covariance,
             "noise": model.noise,
-            "families": None if chosen is None else [[key, _described(family)] for key, family in chosen],
+            "families": None if chosen is None else [[key, described(each or Gaussian.name)] for key, each in chosen],
             "prior": model.prior and asdict(model.prior),
             "restore_codes": model.restore_codes,
             "tails": model.tails,
@@ -134,13 +129,6 @@ def to_document(saved: Segmentation) -> dict[str, Any]:
         "parameters": saved.params.as_dict(),
     }
     return json.loads(json.dumps(document, default=lambda value: np.asarray(value).tolist()))
-
-
-def _described(family: Any) -> Any:
-    if isinstance(family, str | None):
-        return family or Gaussian.name
-    own = {field.name: getattr(family, field.name) for field in fields(family) if field.name != "column"}
-    return {"family": getattr(family, "name", TRANSFORM), **own}
 
 
 def from_document(entries: dict[str, Any]) -> Segmentation:

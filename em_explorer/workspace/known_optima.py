@@ -9,7 +9,7 @@ import em_core as em
 from em_core import structure_named
 from em_core.analysis import Ends, close_enough, stands_for_groups
 from em_core.data import Dataset
-from em_explorer.workspace.settings import Settings
+from em_explorer.workspace.settings import MODEL, Settings
 
 MOST_MODELS, MOST_ENDS = 12, 6
 
@@ -61,7 +61,7 @@ def is_a_real_fit(result: em.Result, dataset: Dataset) -> bool:
 
 def _ends(dataset: Dataset, settings: Settings) -> list[KnownEnd]:
     known = st.session_state.setdefault("known-optima", {})
-    model = (dataset.digest, settings.k, structure_named(settings.covariance).code, settings.prior, settings.noise)
+    model = (dataset.digest, repr(settings.going_to(MODEL) | {"covariance": structure_named(settings.covariance).code}))
     known[model] = known.pop(model, [])
     if len(known) > MOST_MODELS:
         del known[next(iter(known))]

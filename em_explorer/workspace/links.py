@@ -10,21 +10,11 @@ from em_core.data import Dataset, from_origin
 from em_core.errors import InputError
 from em_explorer.workspace.settings import Settings
 
-VERSION = "1"
 MOST_CHARACTERS = 16_000
-# What a format 1 link means by leaving a setting out. These stay as they are if the app's defaults change.
-OMITTED: dict[str, Any] = {
-    "covariance": "full",
-    "start": "kmeans++",
-    "seed": 0,
-    "eps1": 1e-4,
-    "eps2": 1e-6,
-    "max_iter": 1000,
-    "prior": False,
-    "accelerate": False,
-    "noise": False,
-    "fixed": {},
-}
+VERSIONS = ("1", "2")
+# An older release passes over entries that it does not know, so a link with any other setting is of format 2.
+FORMAT_1 = ("k", "covariance", "start", "seed", "eps1", "eps2", "max_iter", "prior", "accelerate", "noise", "fixed")
+OMITTED = {name: default for name, default in Settings().to_json().items() if name != "k"}
 DATA_KEYS = ("preset", "sample", "data_seed", "columns", "data")
 SETTINGS_KEYS = ("k", *OMITTED)
 
@@ -44,7 +34,8 @@ def write_link(link: Link) -> str:
     if link.settings is not None:
         entries |= {name: value for name, value in link.settings.to_json().items() if value != OMITTED.get(name)}
     # The version goes last, so that a link which was cut short cannot pass for another run.
-    entries |= link.extras | {"v": VERSION}
+    is_newer = any(name in OMITTED and name not in FORMAT_1 for name in entries)
+    entries |= link.extras | {"v": VERSIONS[is_newer]}
     query = urlencode({name: _written(value) for name, value in entries.items()}, quote_via=quote, safe=",:")
     if len(query) > MOST_CHARACTERS:
         raise InputError("This run has too many typed numbers to fit in a link. Choose a start by a method and seed.")
@@ -63,8 +54,8 @@ def read_link(query: Mapping[str, str], extras: Collection[str] = ()) -> Link | 
         raise InputError("It is longer than any link that this app writes.")
     if "v" not in ours:
         raise InputError("Its end is missing, so it was probably cut short when it was copied.")
-    if ours["v"] != VERSION:
-        raise InputError(f"This release reads links of format {VERSION}, and it is in another. It may be newer.")
+    if ours["v"] not in VERSIONS:
+        raise InputError(f"This release reads links of format {' or '.join(VERSIONS)}. This one may be newer.")
     dataset = _dataset(ours) if ours.keys() & {*DATA_KEYS, *SETTINGS_KEYS} else None
     settings = _settings(ours, dataset) if dataset else None
     return Link(dataset, settings, {name: _read(ours[name]) for name in extras if name in ours})

@@ -1,8 +1,10 @@
 """Everything that decides one EM run besides the data, as a value that JSON can carry."""
 
-from collections.abc import Callable
+# ruff: noqa: RUF009 (`_setting` makes a field)
+
+from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,9 +15,54 @@ from em_core.data import MAX_SEED, Dataset
 from em_core.errors import InputError
 from em_core.limits import MAX_ITERATIONS, MAX_K
 from em_core.progress import Progress
+from em_core.wording import capitalised
 
-BY_COLUMN = ("probabilities", "rates")
-PARAMETERS = ("weights", "means", "covariances", *BY_COLUMN, "initial", "transitions", "noise")
+MODEL, CLIMB = "model", "climb"
+
+
+class Check(NamedTuple):
+    admits: Callable[[Any], Any]
+    requirement: str
+
+
+def _whole(low: int, high: int, what: str) -> Check:
+    requirement = f"{what} must be a whole number from {low} to {high:,}."
+    return Check(lambda value: type(value) is int and low <= value <= high, requirement)
+
+
+def _threshold(symbol: str) -> Check:
+    requirement = f"{symbol} must be a number, zero or more. Zero switches its rule off."
+    return Check(lambda value: type(value) in (int, float) and 0 <= value < 1e300, requirement)
+
+
+def _switch(what: str) -> Check:
+    return Check(lambda value: type(value) is bool, f"{what} must be on or off.")
+
+
+def _one_of(names: Collection[str], what: str) -> Check:
+    return Check(lambda value: type(value) is str and value in names, f"{what} must be one of {', '.join(names)}.")
+
+
+def _is_fixed(value: Any) -> bool:
+    return isinstance(value, dict) and all(
+        name.isidentifier() and all(type(flag) is bool for flag in (flags if type(flags) is list else [flags]))
+        for name, flags in value.items()
+    )
+
+
+def structure_name(code: str) -> str:
+    structure = structure_named(code)
+    words = f"{structure.alias}: {structure.words}" if structure.alias else structure.words
+    return f"{capitalised(words)} ({structure.code})"
+
+
+def _setting(default: Any, check: Check, to: str = "", told: str | Callable[[Any], str] = "") -> Any:
+    """One that goes `to` the MODEL or to the CLIMB is passed on as the keyword of its name.
+
+    A folded setting is `told` in these words while it is not at its default.
+    """
+    given: dict[str, Any] = {"default_factory": default} if callable(default) else {"default": default}
+    return field(**given, metadata={"check": check, "to": to, "told": told})
 
 
 @dataclass(frozen=True)
@@ -24,29 +71,41 @@ class Settings:
 
     `start` is a key of `START_METHODS`, a label in `dataset.starts`, or parameters: a dict or a `Params`, which is
     kept as a dict of lists. `prior` is MAP with the default prior. `fixed` is {name: True, or one flag a component}.
+    Links and projects carry every field, so a default that has been released must stay.
     """
 
-    k: int = 2
-    covariance: str = "full"
-    start: Any = "kmeans++"
-    seed: int = 0
-    eps1: float = 1e-4
-    eps2: float = 1e-6
-    max_iter: int = 1000
-    prior: bool = False
-    accelerate: bool = False
-    noise: bool = False
-    fixed: dict[str, bool | list[bool]] = field(default_factory=dict)
+    k: int = _setting(2, _whole(1, MAX_K, "K"), MODEL)
+    covariance: str = _setting(
+        "full",
+        Check(structure_named, "There is no such covariance structure."),
+        MODEL,
+        lambda code: "" if structure_named(code).code in ("VVV", "V") else structure_name(code),
+    )
+    start: Any = _setting("kmeans++", Check(bool, "The start is missing."))
+    seed: int = _setting(0, _whole(0, MAX_SEED, "The seed"))
+    eps1: float = _setting(1e-4, _threshold("ε₁"), CLIMB)
+    eps2: float = _setting(1e-6, _threshold("ε₂"), CLIMB)
+    max_iter: int = _setting(
+        1000, _whole(0, MAX_ITERATIONS, "The cap on iterations"), CLIMB, "Most iterations: {:,}".format
+    )
+    prior: bool = _setting(False, _switch("MAP"), MODEL, "MAP")
+    accelerate: bool = _setting(False, _switch("Acceleration"), CLIMB, "Accelerated")
+    noise: bool = _setting(False, _switch("The noise component"), MODEL, "A noise component")
+    fixed: dict[str, bool | list[bool]] = _setting(
+        dict,
+        Check(_is_fixed, "What is held fixed must be names of parameters, each with one flag or one a component."),
+        told=lambda fixed: f"Held: {', '.join(fixed).replace('_', ' ')}",
+    )
+    tails: str = _setting("gaussian", _one_of(em.TAILS, "The tails"), MODEL, lambda name: em.TAILS[name].title)
 
     def __post_init__(self) -> None:
-        for name in _CHECKS:
-            value = _plain(getattr(self, name))
-            if name == "start" and not isinstance(value, str):
+        for setting in fields(self):
+            value, check = _plain(getattr(self, setting.name)), setting.metadata["check"]
+            if setting.name == "start" and not isinstance(value, str):
                 value = _parameters(value)
-            is_admissible, requirement = _CHECKS[name]
-            if not is_admissible(value):
-                raise InputError(requirement)
-            object.__setattr__(self, name, value)
+            if not check.admits(value):
+                raise InputError(check.requirement)
+            object.__setattr__(self, setting.name, value)
 
     @classmethod
     def from_json(cls, value: Any) -> "Settings":
@@ -58,16 +117,13 @@ class Settings:
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
+    def going_to(self, target: str) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.metadata["to"] == target}
+
     def model(self, dataset: Dataset, kind: Callable[..., Any] = em.Mixture) -> Any:
         """An `em.Mixture`, or an `em.HiddenMarkov` if that is `kind`."""
-        return kind(
-            self.k,
-            covariance=self.covariance,
-            families=dataset.families or None,
-            prior=em.Prior() if self.prior else None,
-            restore_codes=dataset.restore_codes,
-            noise=self.noise,
-        )
+        arguments = self.going_to(MODEL) | {"prior": em.Prior() if self.prior else None}
+        return kind(families=dataset.families or None, restore_codes=dataset.restore_codes, **arguments)
 
     def run(
         self, dataset: Dataset, progress: Progress | None = None, kind: Callable[..., Any] = em.Mixture, **more: Any
@@ -92,12 +148,27 @@ class Settings:
 
     def climbing(self, dataset: Dataset) -> dict[str, Any]:
         """The arguments that `em.run` shares with the functions that run many starts."""
-        rules = {name: getattr(self, name) for name in ("eps1", "eps2", "max_iter", "accelerate")}
-        return {"weights": dataset.weights, **rules}
+        return {"weights": dataset.weights, **self.going_to(CLIMB)}
 
     @property
     def draws_its_start(self) -> bool:
         return isinstance(self.start, str) and self.start in START_METHODS
+
+    @property
+    def unusual(self) -> list[str]:
+        """Words for each folded setting that is not at its default."""
+        usual, told = Settings().to_json(), {each.name: each.metadata["told"] for each in fields(self)}
+        changed = [(told[name], value) for name, value in vars(self).items() if value != usual[name]]
+        return list(filter(None, (words(value) if callable(words) else words for words, value in changed)))
+
+    def without(self, parameters: Collection[str]) -> dict[str, Any]:
+        """`start` and `fixed` for a model that lacks these parameters."""
+
+        def kept(entries: dict[str, Any]) -> dict[str, Any]:
+            return {name: entry for name, entry in entries.items() if name not in parameters}
+
+        start = self.start if isinstance(self.start, str) else kept(self.start) or Settings.start
+        return {"start": start, "fixed": kept(self.fixed)}
 
 
 def _plain(value: Any) -> Any:
@@ -108,52 +179,17 @@ def _plain(value: Any) -> Any:
 
 
 def _parameters(start: Any) -> dict[str, Any]:
+    """Whether the model has parameters of these names and shapes shows when it is run."""
+
+    def numbers(values: Any) -> Any:
+        return np.asarray_chkfinite(values, float).tolist()
+
     given = start.as_dict() if isinstance(start, em.Params) else start
     try:
-        lists = {
-            name: {column: _numbers(entry) for column, entry in value.items()} if name in BY_COLUMN else _numbers(value)
+        return {
+            name: {column: numbers(each) for column, each in value.items()} if type(value) is dict else numbers(value)
             for name, value in given.items()
             if value is not None
         }
     except (AttributeError, TypeError, ValueError, OverflowError):
         raise InputError("The starting parameters must be tables of finite numbers.") from None
-    if not lists or not set(lists) <= set(PARAMETERS):
-        raise InputError(f"A start is a method's name, or any of these parameters: {', '.join(PARAMETERS)}.")
-    return lists
-
-
-def _numbers(values: Any) -> Any:
-    return np.asarray_chkfinite(values, float).tolist()
-
-
-def _whole(low: int, high: int, what: str) -> tuple[Callable[[Any], bool], str]:
-    requirement = f"{what} must be a whole number from {low} to {high:,}."
-    return lambda value: type(value) is int and low <= value <= high, requirement
-
-
-def _threshold(symbol: str) -> tuple[Callable[[Any], bool], str]:
-    requirement = f"{symbol} must be a number, zero or more. Zero switches its rule off."
-    return lambda value: type(value) in (int, float) and 0 <= value < 1e300, requirement
-
-
-def _is_fixed(value: Any) -> bool:
-    return isinstance(value, dict) and all(
-        name in PARAMETERS and all(type(flag) is bool for flag in (flags if type(flags) is list else [flags]))
-        for name, flags in value.items()
-    )
-
-
-_SWITCH = (lambda value: type(value) is bool, "MAP, acceleration and noise must each be on or off.")
-_CHECKS: dict[str, tuple[Callable[[Any], bool], str]] = {
-    "k": _whole(1, MAX_K, "K"),
-    "covariance": (lambda value: bool(structure_named(value)), "There is no such covariance structure."),
-    "start": (bool, "The start is missing."),
-    "seed": _whole(0, MAX_SEED, "The seed"),
-    "eps1": _threshold("ε₁"),
-    "eps2": _threshold("ε₂"),
-    "max_iter": _whole(0, MAX_ITERATIONS, "The cap on iterations"),
-    "prior": _SWITCH,
-    "accelerate": _SWITCH,
-    "noise": _SWITCH,
-    "fixed": (_is_fixed, "What is held fixed must be names of parameters, each with one flag or one a component."),
-}

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import em_core as em
-from em_core.families.family import FAMILIES
+from em_core.family_names import FAMILIES
 
 LOGS = np.random.default_rng(0).normal(np.repeat([-6.0, -4.0], [300, 200]), np.repeat([0.8, 0.5], [300, 200]))
 TABLE = pd.DataFrame({"y": np.exp(LOGS)})

@@ -30,7 +30,13 @@ RACE = (
 MANY = "sample=galaxies&columns=velocity&k=3&view=many&count=50&chosen=6&v=1"
 MAP = "sample=galaxies&columns=velocity&k=3&view=map&base=%5B%22random_points%22,2%5D&swept=1&size=40&cell=99&v=1"
 FAIL = "view=fail&failure=plateau&v=1"
-FROZEN = (TYPED, RACE, MANY, MAP, FAIL)
+# And as format 2 did.
+FAMILIES = (
+    "sample=faithful&columns=eruptions,waiting&data=%7B%22families%22:%7B%22waiting%22:%7B%22family%22:%22von_mises%22,"
+    "%22period%22:120.0,%22lowest%22:0.0%7D%7D%7D&k=2&tails=student&v=2"
+)
+FROZEN = (TYPED, RACE, MANY, MAP, FAIL, FAMILIES)
+SPECIES = em.Ordinal(["Adelie", "Chinstrap", "Gentoo"])
 
 
 def opened(query):
@@ -55,6 +61,17 @@ def test_frozen_links_open_the_same_runs():
     assert opened(FAIL)[1] == Plan("fail", failure="plateau")
 
 
+def test_a_frozen_link_carries_the_tails_and_a_familys_settings():
+    link, _ = opened(FAMILIES)
+    assert link.settings.model(link.dataset) == em.Mixture(2, families={"waiting": em.VonMises(120)}, tails="student")
+
+
+def test_what_a_link_means_by_leaving_a_setting_out_never_changes():
+    released = {"covariance": "full", "start": "kmeans++", "seed": 0, "eps1": 1e-4, "eps2": 1e-6, "max_iter": 1000}
+    released |= {"prior": False, "accelerate": False, "noise": False, "fixed": {}, "tails": "gaussian"}
+    assert released.items() <= opened("sample=iris&v=1")[0].settings.to_json().items()
+
+
 @pytest.mark.parametrize("query", FROZEN)
 def test_what_a_link_opens_is_written_as_that_link(query):
     link, plan = opened(query)
@@ -68,6 +85,10 @@ def test_what_a_link_opens_is_written_as_that_link(query):
         *(sample(key) for key in SAMPLES),
         preset(components=[Component(30, (0.1, 1e-7, 3), (1, 2, 1 / 3), -0.25)] * 2),
         sample("penguins").choose(["body_mass_g", "species"]).with_log("body_mass_g"),
+        sample("penguins").choose(
+            ["body_mass_g", "bill_depth_mm", "species"],
+            families={"body_mass_g": em.BoxCox(0.5), "bill_depth_mm": "gamma", "species": SPECIES},
+        ),
     ],
     ids=lambda dataset: dataset.name,
 )
@@ -105,7 +126,11 @@ def test_a_link_cut_short_anywhere_never_opens_as_another_run(query):
 @pytest.mark.parametrize(
     ("query", "change", "message"),
     [
-        (TYPED, "v=2", "format 1"),
+        (TYPED, "v=3", "format 1 or 2"),
+        (FAMILIES, "tails=cauchy", "tails must be"),
+        (FAMILIES, 'data={"families":{"waiting":"weibull"}}', "no family “weibull”"),
+        (FAMILIES, 'data={"families":{"waiting":{"family":"weibull"}}}', "no family “weibull”"),
+        (FAMILIES, 'data={"families":{"waiting":{"family":"von_mises","period":"day"}}}', "damaged"),
         (TYPED, "k=51", "K must be"),
         (TYPED, "k=3", "must be 3 × 2"),
         (TYPED, "eps1=NaN", "ε₁ must be"),

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from em_core.data.presets import preset
 from em_core.data.samples import sample
 from em_core.errors import InputError
-from em_explorer.workspace.settings import PARAMETERS, Settings
+from em_explorer.workspace.settings import Settings
 
+PARAMETERS = ["weights", "means", "covariances", "rates", "noise", "degrees_of_freedom"]
 FAITHFUL = sample("faithful")
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(["", "full", "kmeans", "x"]),
