@@ -1,6 +1,8 @@
 """A power transform under which a skewed measurement is modelled as Gaussian (Box and Cox, 1964)."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
@@ -27,6 +29,7 @@ class BoxCox:
     spread: float = 1.0
 
     name, title, is_measurement, takes_words = "box_cox", "Gaussian, transformed", True, False
+    asks: ClassVar[Mapping[str, str]] = {"power": "The power of {}, or 0 for its logarithm"}
 
     def __post_init__(self) -> None:
         for name, low in ("power", 0.0), ("shift", -1e300), ("scale", 1e-300), ("spread", 1e-300):

@@ -1,7 +1,7 @@
 """What a component emits over some columns, as the engine sees it. For a family of one column, see `univariate.py`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -59,6 +59,8 @@ class Family(ABC):
     is_measurement: ClassVar[bool] = False
     """Whether its columns share one multivariate density."""
     takes_words: ClassVar[bool] = False
+    asks: ClassVar[Mapping[str, str]] = {}
+    """The fields that a page offers, each a number or a list of levels, with their labels, where {} is the column."""
 
     def __init_subclass__(cls) -> None:
         if "name" in vars(cls):

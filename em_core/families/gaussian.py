@@ -287,6 +287,7 @@ class Gaussian(Family):
                 update=covariance,
                 axes=(self.names,) * 2,
                 symmetric=True,
+                diagonal="Variance",
                 initial=0.0,
             ),
         )

@@ -5,7 +5,7 @@ below are the baseline's times exp(βₖ). One component so fits any shape, and 
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -30,6 +30,7 @@ class Ordinal(Levelled):
     name, title = "ordinal", "Ordinal (a rating)"
     density = r"f_k(y) \propto b_y \, e^{\beta_k y}, \quad \text{for the level in place } y"
     starting_rounds = 6
+    asks: ClassVar = {"levels": "The levels of {}, lowest first"}
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
@@ -45,7 +46,10 @@ class Ordinal(Levelled):
     def for_column(self, name: str, column: Column) -> Self:
         family = super().for_column(name, column)
         if not (self.levels or getattr(column.dtype, "ordered", False)) and str in map(type, family.levels):
-            raise InputError(f"The order of column “{name}” is not known. Give it as em.Ordinal(levels=[…]).")
+            raise InputError(
+                f"The order of column “{name}” is not known. Give its levels, lowest first, where you chose its family; "
+                "in Python, as em.Ordinal(levels=[…])."
+            )
         return family
 
     def n_free(self, site: Site, parameter: Parameter, among: Flags) -> int:

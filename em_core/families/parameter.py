@@ -64,6 +64,7 @@ class Parameter:
     axes: tuple[tuple[Any, ...], ...] = ()
     component_axes: int = 1
     symmetric: bool = False
+    diagonal: str = ""  # the label of a symmetric matrix's diagonal
     in_data_units: bool = False
     link: Link | None = None
     initial: float = 1.0

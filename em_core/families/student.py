@@ -98,7 +98,7 @@ class Student(gaussian.Gaussian):
     def parameters(self) -> tuple[Parameter, ...]:
         means, scales = gaussian.Gaussian(self.names, self.centres, self.transforms).parameters
         weighted = r"\frac{\sum_n r_{n@} u_{n@} \, x_n}{\sum_n r_{n@} u_{n@}}"
-        return replace(means, update=weighted), scales, DEGREES
+        return replace(means, update=weighted), replace(scales, label="Scale", diagonal="Squared scale"), DEGREES
 
     def derive(self, site: Site, vectors: Floats) -> None:
         super().derive(site, vectors)

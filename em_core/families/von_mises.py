@@ -1,7 +1,7 @@
 """Angles, whose highest values lie next to their lowest: directions, times of day, days of the year."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.special import i0e, i1e
@@ -25,7 +25,8 @@ class VonMises(Exponential):
     period: float = 2 * np.pi
     lowest: float = 0.0
 
-    name, title = "von_mises", "von Mises (radians)"
+    name, title = "von_mises", "von Mises (an angle)"
+    asks: ClassVar = {"period": "A whole turn of {}: 360 for degrees, 24 for hours"}
     density = r"f_k(y) = e^{\kappa_k \cos(y - \mu_k)} \big/ \bigl(2\pi I_0(\kappa_k)\bigr)"
     declared = (
         Parameter("directions", "Direction", r"\mu", REAL, DIRECTION, in_data_units=True, initial=0.0),

@@ -8,6 +8,7 @@ import numpy as np
 
 from em_core.errors import InputError
 from em_core.families.gaussian import checked_covariances
+from em_core.wording import counted
 
 MOST_CHARACTERS = 200_000
 WEIGHTS_MAY_MISS_ONE_BY = 0.02
@@ -48,6 +49,12 @@ def parse_weights(text: str, k: int) -> np.ndarray:
     if abs(total - 1) > WEIGHTS_MAY_MISS_ONE_BY:
         raise InputError(f"The weights must add up to 1, but they add up to {total:g}.")
     return weights / total
+
+
+def parse_line(text: str, count: int, what: str) -> np.ndarray:
+    if len(numbers := parse_numbers(text, what)) != count:
+        raise InputError(f"For {what}, write {counted(count, 'number')}, not {len(numbers)}.{_hint(text)}")
+    return np.array(numbers)
 
 
 def parse_rows(text: str, k: int, width: int, what: str) -> np.ndarray:

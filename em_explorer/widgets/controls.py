@@ -9,7 +9,7 @@
 The settings live in the workspace, not in the widgets, so they outlast a visit to another page.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -22,12 +22,11 @@ from em_core.data import MAX_SEED, Dataset
 from em_core.errors import InputError
 from em_core.lessons.typed import parse_numbers
 from em_core.limits import MAX_ITERATIONS, MAX_K
-from em_core.wording import capitalised
 from em_explorer.messages import show_error
 from em_explorer.text import scientific
 from em_explorer.widgets.terms import meaning
 from em_explorer.workspace.chosen_settings import chosen_settings, note_habit, own_start
-from em_explorer.workspace.settings import Settings
+from em_explorer.workspace.settings import Settings, structure_name
 from em_explorer.workspace.widget_state import showing
 
 OWN_START = "Typed or dragged"
@@ -89,7 +88,7 @@ class Controls:
             if name in named:
                 self.change(start=name, k=named[name].k, fixed=self._fixed_for(named[name].k))
             elif own and name == OWN_START:
-                self.change(start=own.start, k=own.k, noise=own.noise, fixed=self._fixed_for(own.k))
+                self.change(start=own.start, k=own.k, noise=own.noise, tails=own.tails, fixed=self._fixed_for(own.k))
             else:
                 self.change(start=name)
 
@@ -158,6 +157,19 @@ class Controls:
             **self._bound("covariance", chosen),
         )
 
+    def menu(self, name: str, label: str, titles: Mapping[str, str], choose: Any = None, **look: Any) -> None:
+        """For a setting that is one of the keys of `titles`."""
+        bound = self._bound(name, getattr(self.settings, name), choose)
+        st.selectbox(label, list(titles), format_func=titles.__getitem__, **look, **bound)
+
+    def tails(self, d: int) -> None:
+        def choose(tails: str) -> None:
+            gone = [parameter.name for parameter in em.TAILS[self.settings.tails].tail_parameters]
+            self.change(tails=tails, **self.settings.without(gone))
+
+        titles = {name: family.title for name, family in em.TAILS.items()}
+        self.menu("tails", "Tails", titles, choose, help=meaning("tails"), disabled=d == 0)
+
     def prior(self) -> None:
         st.toggle(
             "MAP, not maximum likelihood", help=meaning("map", "mle"), **self._bound("prior", self.settings.prior)
@@ -200,23 +212,14 @@ class Controls:
         st.multiselect(
             "Hold at their starting values",
             list(dict.fromkeys([*names, *single, *held])),
-            format_func=lambda option: option.replace("s ", " of component ").capitalize(),
+            format_func=lambda option: option.replace("s ", " of component ").replace("_", " ").capitalize(),
             placeholder="Nothing",
             **self._bound("fixed", held, choose),
         )
 
     def unusual(self) -> None:
         """A line on the folded settings that are not at their defaults, so that none acts out of sight."""
-        settings = self.settings
-        notes = {
-            structure_name(settings.covariance): structure_named(settings.covariance).code not in ("VVV", "V"),
-            f"Most iterations: {settings.max_iter:,}": settings.max_iter != Settings.max_iter,
-            "MAP": settings.prior,
-            "Accelerated": settings.accelerate,
-            "A noise component": settings.noise,
-            f"Held: {', '.join(settings.fixed)}": settings.fixed,
-        }
-        if in_force := [note for note, applies in notes.items() if applies]:
+        if in_force := self.settings.unusual:
             st.caption(f"In force: {' · '.join(in_force)}")
 
     def _fixed_for(self, k: int) -> dict[str, bool | list[bool]]:
@@ -234,9 +237,3 @@ class Controls:
                 note_habit(self.key, name, self.settings)
 
         return showing(key, value) | {"on_change": on_change}
-
-
-def structure_name(code: str) -> str:
-    structure = structure_named(code)
-    words = f"{structure.alias}: {structure.words}" if structure.alias else structure.words
-    return f"{capitalised(words)} ({structure.code})"

@@ -4,9 +4,9 @@ import numpy as np
 import streamlit as st
 
 import em_core as em
-from em_explorer.widgets.controls import Controls, structure_name
+from em_explorer.widgets.controls import Controls
 from em_explorer.widgets.typed_start import typed_start
-from em_explorer.workspace.settings import Settings
+from em_explorer.workspace.settings import Settings, structure_name
 
 
 def folded_settings(controls: Controls, result: em.Result | None, noise: bool = True) -> None:
@@ -18,7 +18,9 @@ def folded_settings(controls: Controls, result: em.Result | None, noise: bool = 
                 _say_if_projected(controls.settings, result)
     if (fold := st.expander("More settings", key=f"{controls.key}-more", on_change="rerun")).open:
         with fold:
-            controls.covariance(len(result.gaussian_columns if result else controls.dataset.columns))
+            d = len(result.gaussian_columns if result else controls.dataset.columns)
+            controls.covariance(d)
+            controls.tails(d)
             controls.seed()
             controls.cap()
             controls.prior()

@@ -11,6 +11,7 @@ from em_core.errors import InputError
 from em_core.wording import counted
 from em_explorer.messages import input_errors, show_error
 from em_explorer.text import markdown_text
+from em_explorer.widgets.families import family_menus
 from em_explorer.widgets.upload import OWN, file_input, held_upload, hold_upload, open_table, paste_input
 from em_explorer.workspace.browser_copy import browser_copy
 from em_explorer.workspace.dataset import (
@@ -70,6 +71,7 @@ def source_picker(
                 column_menu()
             elif is_settled:
                 choose_columns()
+                family_menus("data-family")
     with menu:
         (source_menu or _source_menu)()
     if not is_settled and (waiting := held_upload(OWN)):

@@ -29,6 +29,19 @@ TERMS = {
         "from it. A component need not be a real group: a skewed group may take two.",
         r"p(x \mid \theta) = \sum_{k=1}^K w_k \, f_k(x)",
     ),
+    "family": Term(
+        "Family",
+        "The kind of distribution that a component gives a column. Gaussian suits measurements, and gamma positive "
+        "amounts with a long tail. Poisson suits counts: negative binomial if they vary more, zero-inflated if many "
+        "are 0. Von Mises suits angles and times of day, ordinal suits ratings, and categorical suits labels.",
+    ),
+    "tails": Term(
+        "Heavy tails, Student's t",
+        "A Gaussian must stretch to cover every outlier. Student's t expects a few far rows, and its M-step weighs "
+        "each row by u, which falls with the squared distance δ. The fewer its degrees of freedom ν, the heavier the "
+        "tails.",
+        r"u = (\nu + d) / (\nu + \delta)",
+    ),
     "parameters": Term(
         "Parameters, θ",
         "All the numbers that EM fits. In a Gaussian mixture, they are each component's weight, mean and covariance. "

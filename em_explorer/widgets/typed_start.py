@@ -22,9 +22,7 @@ MOST_COLUMNS = 20
 
 @dataclass(frozen=True)
 class _Field:
-    """`place` is a parameter's name, and its column if it has one."""
-
-    place: tuple[str, ...]
+    parameter: em.Parameter
     label: str
     text: str
     parse: Callable[[str], np.ndarray]
@@ -72,51 +70,40 @@ def _edited(start: dict[str, Any], fields: list[_Field], texts: list[str]) -> di
     edited = dict(start)
     for field, text in zip(fields, texts, strict=True):
         if text != field.text:
-            name, *column = field.place
-            edited[name] = edited[name] | {column[0]: field.parse(text)} if column else field.parse(text)
+            name, column = field.parameter.name, field.parameter.column
+            edited[name] = edited[name] | {column: field.parse(text)} if column else field.parse(text)
             if name == "weights":
                 edited.pop("noise", None)
     return edited
 
 
 def _fields(result: em.Result) -> list[_Field]:
-    params, k, d = result.trace.params[0], result.model.k, len(result.gaussian_columns)
+    """One for each parameter but the weight of noise, which follows from the others."""
+    declared = [(each, array) for each, array in result.trace.params[0].items() if array.ndim]
+    shown = [(each, array) for each, array in declared if not (each.symmetric and array.shape[-1] > MOST_COLUMNS)]
+    return [_field(parameter, array, result.model) for parameter, array in shown[:MOST_FIELDS]]
 
-    def rows(place: tuple[str, ...], label: str, table: np.ndarray, order: Any = None) -> _Field:
-        parse = partial(typed.parse_rows, k=k, width=table.shape[1], what=f"the {place[0]}")
-        meaning = "A line for each component" + (f": {', '.join(map(str, order))}." if order else ".")
-        return _Field(place, label, typed.write_rows(table), parse, markdown_text(meaning))
 
-    def line(place: tuple[str, ...], label: str, values: np.ndarray) -> _Field:
-        text = typed.write_numbers(values)
-        return _Field(place, label, text, lambda new: typed.parse_rows(new, k, 1, f"the {place[0]}")[:, 0])
-
-    def shares(name: str, label: str, values: np.ndarray) -> _Field:
-        text = typed.write_numbers(values / values.sum()) if np.ptp(values) or k == 1 else ", ".join([f"1/{k}"] * k)
-        return _Field(
-            (name,), label, text, partial(typed.parse_weights, k=k), "Decimals or fractions that add up to 1."
-        )
-
-    if params.weights is not None:
-        fields = [shares("weights", "Weights", params.weights)]
-    else:
-        fields = [
-            shares("initial", "First state", params.initial),
-            rows(("transitions",), "Transitions", params.transitions),
-        ]
-    if d:
-        fields.append(rows(("means",), "Means", params.means, result.gaussian_columns))
-    if 0 < d <= MOST_COLUMNS:
+def _field(parameter: em.Parameter, array: np.ndarray, model: Any) -> _Field:
+    k, name = model.k, parameter.name.replace("_", " ")
+    label = name.capitalize() + (f" of {parameter.column}" if parameter.column else "")
+    field, listed = partial(_Field, parameter), ", ".join(map(str, parameter.axes[0] if parameter.axes else ()))
+    if parameter in model.parameters and array.shape == (k,):
+        text = typed.write_numbers(array / array.sum()) if np.ptp(array) or k == 1 else ", ".join([f"1/{k}"] * k)
+        label += " probabilities" * parameter.domain.simplex
+        return field(label, text, partial(typed.parse_weights, k=k), "Decimals or fractions that add up to 1.")
+    if parameter.symmetric:
+        d = array.shape[-1]
         forms = "its variance" if d == 1 else "one variance, a variance a column, or a matrix such as 2, 0.5; 0.5, 1"
         parse = partial(typed.parse_covariances, k=k, d=d)
-        text = typed.write_covariances(params.covariances)
         meaning = f"A line for each component, or one for all: {forms}."
-        fields.append(_Field(("covariances",), "Variances" if d == 1 else "Covariances", text, parse, meaning))
-    for column, table in params.probabilities.items():
-        label, place = f"Probabilities of {column}", ("probabilities", column)
-        fields.append(
-            rows(place, label, table, result.levels[column]) if table.ndim == 2 else line(place, label, table)
+        return field(
+            f"{parameter.diagonal if d == 1 else parameter.label}s", typed.write_covariances(array), parse, meaning
         )
-    for column, rates in params.rates.items():
-        fields.append(line(("rates", column), f"Rates of {column}", rates))
-    return fields[:MOST_FIELDS]
+    if array.ndim == 1:
+        meaning = "A number for each " + (f"of {listed}." if listed else "component.")
+        parse_line = partial(typed.parse_line, count=len(array), what=f"the {name}")
+        return field(label, typed.write_numbers(array), parse_line, markdown_text(meaning))
+    meaning = "A line for each component" + (f": {listed}." if listed else ".")
+    parse_rows = partial(typed.parse_rows, k=k, width=array.shape[1], what=f"the {name}")
+    return field(label, typed.write_rows(array), parse_rows, markdown_text(meaning))

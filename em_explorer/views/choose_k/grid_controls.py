@@ -4,10 +4,10 @@ import streamlit as st
 
 from em_core.data import MAX_SEED, Dataset
 from em_core.limits import MAX_K
-from em_explorer.widgets.controls import structure_name
 from em_explorer.widgets.modelled import show_columns, structure_codes
 from em_explorer.widgets.terms import meaning
 from em_explorer.workspace.choice import bound_to_grid, current_grid
+from em_explorer.workspace.settings import structure_name
 
 
 def grid_controls(dataset: Dataset) -> None:

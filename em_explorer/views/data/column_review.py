@@ -3,33 +3,34 @@
 import pandas as pd
 import streamlit as st
 
-from em_core.data import ColumnReview, Dataset, review_columns
+import em_core as em
+from em_core.data import ColumnReview, Dataset, read_as_labels, review_columns
 from em_core.errors import InputError
+from em_core.family_names import family_class
 from em_explorer.pictures.palette import NEUTRAL
 from em_explorer.text import markdown_text
 from em_explorer.widgets.editor import edit_dataset
+from em_explorer.widgets.families import family_settings
+from em_explorer.widgets.terms import TERMS
 from em_explorer.workspace.dataset import current_dataset, set_dataset
 from em_explorer.workspace.work import compute
 
 _WEIGHTS = "Row weights"
-_ROLES = {"gaussian": "Gaussian", "poisson": "Poisson", "categorical": "Categorical"}
 _ROW_HEIGHT = 32
 _MOST_ROWS_SHOWN = 12
-_ROLE_HELP = (
-    "Double-click to change. Gaussian suits measurements, Poisson small counts, and categorical labels. "
-    "Row weights say how many times each row occurs."
-)
+_ROLE_HELP = f"Double-click to change. {TERMS['family'].meaning} Row weights say how many times each row occurs."
 
 
 def column_review() -> None:
     dataset = current_dataset()
-    categorical = [name for name, family in dataset.families.items() if family == "categorical"]
-    inputs = (dataset.contents.digest, dataset.logged, dataset.restore_codes, dataset.weight_column, categorical)
+    as_labels = read_as_labels(dataset)
+    inputs = (dataset.contents.digest, dataset.logged, dataset.restore_codes, dataset.weight_column, as_labels)
     reviews = compute("review", inputs, lambda progress: review_columns(dataset, progress), "Reviewing the columns")
     if reviews is None:
         return
     config = st.column_config
     longest = max(len(column.name) for column in reviews)
+    roles = dict.fromkeys([*em.family_titles().values(), *(_title(dataset, column) for column in reviews), _WEIGHTS])
     columns = {
         "Use": config.CheckboxColumn(width=62),
         "Column": config.TextColumn(width=min(70 + 6 * longest, 200)),
@@ -37,7 +38,7 @@ def column_review() -> None:
         "Histogram": config.BarChartColumn(width=110, y_min=0, y_max=1, color=NEUTRAL),
         "Values": config.TextColumn(width=175),
         "Gaps": config.NumberColumn(width=60, format="localized"),
-        "Model as": config.SelectboxColumn(width=105, options=[*_ROLES.values(), _WEIGHTS], help=_ROLE_HELP),
+        "Model as": config.SelectboxColumn(width=150, options=list(roles), help=_ROLE_HELP),
         "Notes": config.TextColumn(width=450),
     }
     table = pd.DataFrame([_row(dataset, column) for column in reviews])
@@ -55,11 +56,18 @@ def column_review() -> None:
     for column in reviews:
         if column.codes and column.name in current_dataset().columns:
             _restore_switch(column)
+    with st.container(width=430):
+        for name in current_dataset().families:
+            family_settings("review-family", name, current_dataset())
+
+
+def _title(dataset: Dataset, column: ColumnReview) -> str:
+    return family_class(dataset.families.get(column.name, column.family)).title
 
 
 def _row(dataset: Dataset, column: ColumnReview) -> dict[str, object]:
     is_weights = column.name == dataset.weight_column
-    role = _WEIGHTS if is_weights else _ROLES[dataset.families.get(column.name, column.family)]
+    role = _WEIGHTS if is_weights else _title(dataset, column)
     return {
         "Use": is_weights or column.name in dataset.columns,
         "Column": column.name,
@@ -79,12 +87,12 @@ def _chosen(dataset: Dataset, reviews: list[ColumnReview], table: pd.DataFrame) 
     weights = [name for name, role in roles.items() if role == _WEIGHTS]
     if len(weights) > 1:
         raise InputError(f"Only one column can hold the rows' weights, not both “{weights[0]}” and “{weights[1]}”.")
-    families = {
-        column.name: family
-        for column in reviews
-        for family, role in _ROLES.items()
-        if roles.get(column.name) == role and family != column.family
-    }
+    names, families = {title: name for name, title in em.family_titles().items()}, dict(dataset.families)
+    for column in reviews:
+        if (role := roles.get(column.name)) in names and role != _title(dataset, column):
+            families[column.name] = names[role]
+            if names[role] == column.family:
+                del families[column.name]
     in_order = [name for name in (*dataset.columns, *roles) if name in roles]
     return dataset.choose(in_order, families=families, weight_column=weights[0] if weights else None)
 

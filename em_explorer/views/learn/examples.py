@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from em_core.data import Dataset, preset
+from em_core.data import Dataset, preset, sample
 from em_explorer.views.fit.current_run import set_fit
 from em_explorer.views.learn.paper import FORM_OPEN
 from em_explorer.views.starts.failures import FAILURES
@@ -92,6 +92,12 @@ EXAMPLES = {
     "latent_variable": Example("Guess the hidden coin", "three_coins"),
     "complete_data": Example("Follow the derivation", "why_it_works", lands_on="prose-derivation"),
     "component": Example("Watch two add up", "fit", run=lambda: (Settings(start="A poor start"), preset("two_bumps"))),
+    "family": Example("Watch counts being fitted", "fit", run=lambda: (Settings(k=3), sample("earthquakes"))),
+    "tails": Example(
+        "Watch outliers drag Gaussians, then choose t tails",
+        "fit",
+        run=lambda: (Settings(k=3), preset("three_clusters")),
+    ),
     "parameters": Example("Watch them move", "fit"),
     "prior": _PRIOR,
     "bound": Example("Watch it touch L", "why_it_works", _BOUND),

@@ -8,13 +8,13 @@ from pydantic import Field
 
 from em_core.data import MAX_SEED, Dataset
 from em_core.limits import MAX_K
-from em_explorer.widgets.controls import structure_name
 from em_explorer.widgets.modelled import structure_codes
 from em_explorer.widgets.terms import meaning
 from em_explorer.workspace.choice import Structure, bound_to_grid
 from em_explorer.workspace.chosen_settings import modelled
 from em_explorer.workspace.dataset import current_dataset, source_key
 from em_explorer.workspace.entries import keep
+from em_explorer.workspace.settings import structure_name
 
 AUTOMATIC = "Automatic"
 

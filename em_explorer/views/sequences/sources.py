@@ -13,11 +13,10 @@ from em_core.wording import counted, first_few
 from em_explorer.messages import show_error
 from em_explorer.text import markdown_text
 from em_explorer.views.sequences.generator import DRAWN, drawn_series, edit_draw
+from em_explorer.widgets.families import family_menus
 from em_explorer.widgets.source_picker import choose_columns, source_picker
 from em_explorer.workspace.dataset import current_dataset, own_datasets, source_key, switch_source, tables
 from em_explorer.workspace.entries import keep
-
-FAMILIES = {"poisson": "Counts (Poisson)", "categorical": "Categories written as numbers"}
 
 
 @dataclass(frozen=True)
@@ -134,18 +133,7 @@ def _column_menus() -> None:
         _choose(lambda series: replace(series, source=chosen))
 
     choose_columns("sequences-columns", lambda: _current().source, use, without=(*_current().by, _current().within))
-    source = _current().source
-    numeric = [name for name in source.columns if source.values[name].dtype.kind in "iuf"]
-    for place, family in zip(st.columns(len(FAMILIES)), FAMILIES, strict=True):
-
-        def with_family(series: Series, columns: list[str], family: str = family) -> Series:
-            others = {name: given for name, given in series.source.families.items() if given != family}
-            return replace(series, source=series.source.choose(families=others | dict.fromkeys(columns, family)))
-
-        given = [name for name in numeric if source.families.get(name) == family]
-        # Other data gets another key: inside a closed popover, the browser would go on sending the old choice.
-        bound = _bound(f"{family}-{source.contents.digest}-{source.columns}", given, with_family)
-        place.multiselect(FAMILIES[family], numeric, placeholder="None", **bound)
+    family_menus("sequences-family", lambda: _current().source, use)
 
 
 def _order_menus(series: Series) -> None:
