@@ -24,6 +24,7 @@ class Preset:
     components: tuple[Component, ...] = ()
     starts: dict[str, NamedStart] = field(default_factory=dict)
     hidden: float = 0.0
+    strays: int = 0  # how many of the components are outliers, and no group
 
 
 def _unit_start(means: Sequence[Sequence[float]]) -> NamedStart:
@@ -70,6 +71,18 @@ PRESETS = {
         "The four blobs under a linear map: ellipses fit them, and circles do not.",
         tuple(Component(175, (2 * x, round(0.56 * y - 1.92 * x, 2)), (1.0, 1.0), -0.96) for x, y in _BLOB_MEANS),
     ),
+    "outliers": Preset(
+        "Outliers",
+        "Three groups and a few stray points, which drag Gaussian ellipses away. Student's t tails hold.",
+        (
+            Component(200, (0.0, 0.0), (1.0, 1.0), 0.5),
+            Component(200, (5.0, 0.0), (1.0, 1.0), -0.5),
+            Component(200, (2.5, 5.0), (1.3, 0.7)),
+            Component(24, (2.5, 2.0), (12.0, 9.0)),
+        ),
+        {"On the groups": _unit_start([(0, 0), (5, 0), (2.5, 5)])},
+        strays=1,
+    ),
     "two_moons": Preset("Two moons", "Two curved groups that no pair of Gaussians fits: 100 points with noise 0.04."),
     "hidden_cells": Preset(
         "Hidden cells",
@@ -101,7 +114,7 @@ def preset(
         frame, truth = gaussian_groups(components, seed)
         name, starts = f"{chosen.name}, edited", {}
         recipe["components"] = [[int(c.size), list(c.mean), list(c.spread), c.correlation] for c in components]
-    k = int(truth.labels.max()) + 1
+    k = max(int(truth.labels.max()) + 1 - chosen.strays, 1)
     if hidden not in (None, chosen.hidden):
         recipe["hidden"] = hidden
     share = recipe.get("hidden", chosen.hidden)

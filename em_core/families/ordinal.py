@@ -47,8 +47,8 @@ class Ordinal(Levelled):
         family = super().for_column(name, column)
         if not (self.levels or getattr(column.dtype, "ordered", False)) and str in map(type, family.levels):
             raise InputError(
-                f"The order of column “{name}” is not known. Give its levels, lowest first, where you chose its family; "
-                "in Python, as em.Ordinal(levels=[…])."
+                f"The order of column “{name}” is not known. Give its levels, lowest first, "
+                "where you chose its family. In Python, use em.Ordinal(levels=[…])."
             )
         return family
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import streamlit as st
@@ -60,6 +61,10 @@ NOTES = {
             "A Gaussian that shrinks onto one row sends L to infinity and means nothing. "
             "A prior on the variances prevents it.",
         ),
+        "outliers": Term(
+            "Outliers drag Gaussians",
+            "A few far rows can pull a Gaussian off its group. Student's t tails or a noise component prevent it.",
+        ),
         "wrong_model": Term(
             "It believes the model",
             "EM fits the K components that it is given, whether or not the data has such groups. By itself it gives "
@@ -85,6 +90,8 @@ class Example(NamedTuple):
 
 _COLLAPSE = FAILURES["collapse"]
 _PRIOR = Example("See a prior prevent a collapse", "fit", run=lambda: (_COLLAPSE.cured, _COLLAPSE.dataset))
+_DRAGGED = Settings(k=3, start="On the groups")
+_HOLDING = replace(_DRAGGED, tails="student")
 WORK = Example("See it worked out", "fit", ("fit-tab", "Show the work"), lands_on="fit-tab")
 _COINS_WORK = Example("Work it out for ten tosses", "three_coins", ("coins-tab", "Show the work"), lands_on="coins-tab")
 _BOUND = ("why-tab", "The lower bound")
@@ -93,11 +100,7 @@ EXAMPLES = {
     "complete_data": Example("Follow the derivation", "why_it_works", lands_on="prose-derivation"),
     "component": Example("Watch two add up", "fit", run=lambda: (Settings(start="A poor start"), preset("two_bumps"))),
     "family": Example("Watch counts being fitted", "fit", run=lambda: (Settings(k=3), sample("earthquakes"))),
-    "tails": Example(
-        "Watch outliers drag Gaussians, then choose t tails",
-        "fit",
-        run=lambda: (Settings(k=3), preset("three_clusters")),
-    ),
+    "tails": Example("Watch t ellipses hold", "fit", run=lambda: (_HOLDING, preset("outliers"))),
     "parameters": Example("Watch them move", "fit"),
     "prior": _PRIOR,
     "bound": Example("Watch it touch L", "why_it_works", _BOUND),
@@ -130,6 +133,7 @@ EXAMPLES = {
     "local": Example("Compare many starts", "starts"),
     "slow": Example("See the measured rates", "why_it_works", ("why-tab", "How fast")),
     "collapse": Example("Watch one collapse", "fit", run=lambda: (_COLLAPSE.failing, _COLLAPSE.dataset)),
+    "outliers": Example("Watch them drag the ellipses", "fit", run=lambda: (_DRAGGED, preset("outliers"))),
     "wrong_model": Example("Fit two moons", "fit", run=lambda: (Settings(), preset("two_moons"))),
 }
 
