@@ -193,7 +193,7 @@ EXPANDING = {
 
 @pytest.mark.parametrize("make", EXPANDING.values(), ids=EXPANDING)
 def test_a_small_file_that_would_expand_past_the_limit_is_refused(monkeypatch, make):
-    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 20 * 2**20)
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 40 * 2**20)
     with pytest.raises(em.InputError, match=r"Once expanded.* 20 MB"):
         em.read_table(make())
 

@@ -74,7 +74,7 @@ def check_size(size: int, what: str = "The file is") -> None:
 
 def room_to_expand(file_size: int) -> int:
     """The bytes that a file's cells may take. Ordinary files need under 50 times their own size."""
-    return min(max(50 * file_size, limits.MAX_FILE_BYTES), 8 * limits.MAX_FILE_BYTES)
+    return min(max(50 * file_size, limits.MAX_FILE_BYTES // 2), 8 * limits.MAX_FILE_BYTES)
 
 
 def check_expansion(size: int, file_size: int) -> None:

@@ -38,7 +38,10 @@ class Head:
         columns = [[cell for cell in column if not is_gap(cell)] for column in zip(*body, strict=True)]
         self.used = [index for index, cells in enumerate(columns) if 2 * len(cells) >= len(body)]
         if len(self.used) < 2:
-            self.used = [index for index, cells in enumerate(columns) if cells]
+            # Sparse columns count too, but not a note that begins beside or below the only full one.
+            has_values = [any(is_value(row[index]) for index in self.used) for row in rows]
+            top = list(map(any, zip(*rows[: [*has_values, True].index(True) + 1], strict=True)))
+            self.used = [index for index, cells in enumerate(columns) if cells and top[index]]
         self.numeric = [index for index, cells in enumerate(columns) if 2 * sum(map(is_value, cells)) > len(cells)]
         self._dated = {index for index in self.numeric if 2 * sum(map(_is_time, columns[index])) > len(columns[index])}
 
@@ -78,7 +81,10 @@ class Head:
         names = self.rows[row]
         if not row or self.after_blank[row] or sum(map(bool, self.rows[row - 1])) < 2:
             return names
-        above, repeats = self.rows[row - 1], Counter(names)
+        # A title may be wider than the table, and names no column that is empty.
+        is_filled = map(any, zip(*self.rows[row:], strict=True))
+        above = [cell * filled for cell, filled in zip(self.rows[row - 1], is_filled, strict=True)]
+        repeats = Counter(names)
         groups = accumulate(above, lambda group, cell: cell or group, initial="")
         return [
             f"{group} {name}" if name and repeats[name] > 1 else name or own

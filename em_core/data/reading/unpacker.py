@@ -30,8 +30,9 @@ def workbook(content: bytes, wanted: str | None) -> tuple[tuple[str, ...], str |
     if chosen is None:
         return names, None, [], []
     rows = chosen.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
-    for row in (row for row in rows if CellError in map(type, row)):
-        row[:] = [cell.value if isinstance(cell, CellError) else cell for cell in row]
+    for row in (row for row in rows if not {CellError, str}.isdisjoint(map(type, row))):
+        # Text that repeats is sent once.
+        row[:] = [sys.intern(c) if type(c) is str else c.value if isinstance(c, CellError) else c for c in row]
     return names, chosen.name, rows, chosen.merged_cell_ranges if has_merges else []
 
 
