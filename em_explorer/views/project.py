@@ -2,6 +2,7 @@
 
 import hashlib
 import pkgutil
+from collections.abc import Sequence
 from importlib import import_module
 from uuid import uuid4
 
@@ -16,7 +17,7 @@ from em_explorer.widgets.downloads import download_button, file_stem
 from em_explorer.widgets.share import pass_over_link
 from em_explorer.widgets.upload import remove_table
 from em_explorer.workspace.browser_copy import browser_copy
-from em_explorer.workspace.dataset import current_dataset, own_datasets, set_dataset, source_key, tables
+from em_explorer.workspace.dataset import Table, current_dataset, own_datasets, set_dataset, source_key, tables
 from em_explorer.workspace.project import DESCRIPTION, Parts, Project, StoredTable, read_project, unzipped, zipped
 from em_explorer.workspace.whole import adopt_project, as_project, awaited, most_bytes
 from em_explorer.workspace.work import compute, forget
@@ -45,11 +46,11 @@ def open_workspace() -> bool:
     return not awaited()
 
 
-def _read(parts: Parts, progress: Progress) -> Project:
+def _read(parts: Parts, progress: Progress, held: Sequence[Table] = ()) -> Project:
     # Each view declares the entries that it keeps.
     for module in pkgutil.walk_packages(views.__path__, f"{views.__name__}."):
         import_module(module.name)
-    return read_project(parts, progress)
+    return read_project(parts, progress, held)
 
 
 def _ask_for(stored: StoredTable) -> None:
@@ -107,7 +108,10 @@ def _project_box() -> None:
     # A new key empties the box once its project is open.
     key, limit = st.session_state.setdefault("project-box", uuid4().hex), most_bytes()
     if file := st.file_uploader("Open a project", key=key):
-        project = compute("project", file.file_id, lambda p: _read(unzipped(file.getvalue(), limit), p), "Opening")
+        held = list(tables().values())
+        project = compute(
+            "project", file.file_id, lambda p: _read(unzipped(file.getvalue(), limit), p, held), "Opening"
+        )
         if project:
             adopt_project(project)
             pass_over_link()

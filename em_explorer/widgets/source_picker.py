@@ -16,6 +16,7 @@ from em_explorer.widgets.upload import OWN, file_input, held_upload, hold_upload
 from em_explorer.workspace.browser_copy import browser_copy
 from em_explorer.workspace.dataset import (
     as_bundled,
+    check_room,
     current_dataset,
     current_table,
     named_apart,
@@ -102,8 +103,9 @@ def open_own_table() -> bool:
 def _add_table(opened: Opened, earlier: Dataset | None) -> None:
     """`earlier` is the same upload under other corrections."""
     upload = opened.upload
-    others = [table.opened.upload for table in tables().values() if table.opened and table.dataset is not earlier]
-    if sum(len(each.content) for each in (upload, *others)) > most_bytes():
+    others = [table.opened for table in tables().values() if table.opened and table.dataset is not earlier]
+    check_room([opened, *others])
+    if sum(len(each.upload.content) for each in (opened, *others)) > most_bytes():
         raise InputError(f"Your files may hold {most_bytes() // 2**20:,} MB together. Remove one under “Project”.")
     name = earlier.name if earlier else upload.name
     dataset = own_dataset(name, opened.contents, upload.file_name, upload.options.given(), earlier)

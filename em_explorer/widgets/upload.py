@@ -66,7 +66,7 @@ def remove_table(key: str) -> None:
         hold_upload(OWN, None)
 
 
-def file_input(key: str, label: str = "A CSV, TSV, text, Excel, ODS or Parquet file") -> None:
+def file_input(key: str, label: str = "A CSV, text, Excel, ODS, Parquet, Stata, SPSS or SAS file") -> None:
     """The × beside the file takes its table away too."""
     state = st.session_state
 

@@ -1,5 +1,6 @@
 """The visitor's tables, and the one in use, which every page shares."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain, count
@@ -7,6 +8,9 @@ from itertools import chain, count
 import streamlit as st
 
 from em_core.data import DEFAULT_PRESET, PRESETS, SAMPLES, Dataset, preset, sample
+from em_core.errors import InputError
+from em_core.limits import MAX_BYTES_IN_TABLES
+from em_explorer.server.memory import bytes_held
 from em_explorer.workspace.uploads import Opened
 
 TYPED_NAME = "Your points"
@@ -23,6 +27,19 @@ class Table:
 def tables() -> dict[str, Table]:
     """Every source that the visitor has chosen, as they left it, by `source_key`. The last is the one in use."""
     return st.session_state.setdefault("tables", {})
+
+
+class NoRoom(InputError):
+    """The visitor's tables would take more memory than one visitor may."""
+
+
+def check_room(opened: Iterable[Opened | None]) -> None:
+    """Small files can expand to large tables, so it is their cells that are weighed."""
+    if bytes_held(list(opened), set()) > MAX_BYTES_IN_TABLES:
+        raise NoRoom(
+            f"Once expanded, your tables may take {MAX_BYTES_IN_TABLES // 2**20:,} MB together. "
+            "Remove one under “Project”, or use a smaller file."
+        )
 
 
 def current_table() -> Table:

@@ -3,7 +3,7 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
@@ -14,7 +14,7 @@ from em_core.data import AXES, Dataset, ReadOptions, from_origin, own_dataset, r
 from em_core.errors import InputError
 from em_core.limits import MAX_K
 from em_core.progress import Progress, portion
-from em_explorer.workspace.dataset import Table
+from em_explorer.workspace.dataset import NoRoom, Table, check_room
 from em_explorer.workspace.entries import ENTRIES
 from em_explorer.workspace.uploads import Opened, Upload
 
@@ -94,8 +94,11 @@ class Project:
         return {upload.sha256: upload.content for upload in uploads}
 
 
-def read_project(parts: Parts, progress: Progress) -> Project:
-    """Entries that this release does not know are passed over. Anything wrong raises `InputError`."""
+def read_project(parts: Parts, progress: Progress, held: Sequence[Table] = ()) -> Project:
+    """Entries that this release does not know are passed over. Anything wrong raises `InputError`.
+
+    Its tables must fit in memory beside those `held` already.
+    """
     try:
         version = Heading.model_validate_json(parts.get(DESCRIPTION, b"")).version
     except ValidationError:
@@ -113,6 +116,9 @@ def read_project(parts: Parts, progress: Progress) -> Project:
             content = parts.get(stored.file.sha256) if stored.file else b""
             part = portion(progress, at / count, (at + 1) / count, stored.name)
             tables.append(stored if content is None else stored.table(content, part))
+            check_room(table.opened for table in (*held, *tables) if isinstance(table, Table))
+    except NoRoom:
+        raise
     except (ValueError, LookupError) as error:
         cause = error.errors()[0]["msg"].removeprefix("Value error, ") if isinstance(error, ValidationError) else error
         raise InputError(f"The project is damaged in {place}. {str(cause).rstrip('.')}.") from None

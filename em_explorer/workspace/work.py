@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from em_core.errors import InputError
+from em_core.limits import MAX_BYTES_SET_ASIDE
 from em_core.progress import Progress, reporting
 from em_explorer.messages import show_error
 from em_explorer.server.internals import Session, Superseded
@@ -21,7 +22,6 @@ T = TypeVar("T")
 
 SECONDS_BEFORE_THE_BAR = 0.3
 SECONDS_BETWEEN_REDRAWS = 0.25
-MOST_BYTES_SET_ASIDE = 256 * 2**20
 LEAST_BYTES_WORTH_FREEING = 2**20
 SECONDS_UNWATCHED = 1  # in which the page's next rerun may come to wait for the same work
 SECONDS_OF_A_CUT = 20  # a closed tab looks the same
@@ -139,7 +139,7 @@ def trim_answers() -> None:
         return
     held, seen = state.to_dict(), {id(answers)}
     bytes_held(held, seen)
-    room = MOST_BYTES_SET_ASIDE
+    room = MAX_BYTES_SET_ASIDE
     for name, job in sorted(answers.items(), key=lambda item: -item[1].last_used):
         size = bytes_held(job, seen)
         if job.last_used >= last_page_began or size < LEAST_BYTES_WORTH_FREEING:

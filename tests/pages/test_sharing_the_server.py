@@ -64,7 +64,7 @@ def three_pages():
 
 def test_answers_of_other_pages_are_forgotten_oldest_first_beyond_the_allowance(monkeypatch):
     monkeypatch.setattr(work, "SECONDS_BEFORE_THE_BAR", 0)
-    monkeypatch.setattr(work, "MOST_BYTES_SET_ASIDE", 5 * MB)
+    monkeypatch.setattr(work, "MAX_BYTES_SET_ASIDE", 5 * MB)
     app = AppTest.from_function(three_pages, default_timeout=60)
     for page in ["the data", "a", "b", "c", "d", "d"]:
         app.session_state["page"] = page

@@ -167,6 +167,7 @@ def test_small_and_odd_tables_lose_nothing(text, table):
         'Who?,How tall are you?,Your age\n"{""ImportId"":""a""}","{""ImportId"":""b""}","{""ImportId"":""c""}"',
         "Who?,How tall are you?,Your age\n,cm,years",
         "text,float,integer",
+        ",-,-",
     ],
 )
 def test_further_header_rows_are_left_out_and_named(further):

@@ -176,7 +176,7 @@ class Head:
         return is_word and len(self.used) > 1 and (0 in self.numeric or not self.rows[row - 1][0])
 
     def _gives_units(self, row: int) -> bool:
-        if set(self.rows[row]) == {"-"} and len(self.used) > 1:
+        if set(self.rows[row]) - {""} == {"-"} and len(self.used) > 1:
             # Dashes for "no unit", unless this file writes its gaps so.
             return not any("-" in other for other in self.rows[row + 1 :])
         cells = [cell for cell in self.rows[row] if not is_gap(cell)]
