@@ -4,6 +4,7 @@ from em_core.analysis.choosing.choice import Choice, select
 from em_core.analysis.choosing.verdict import Verdict
 from em_core.analysis.resampling.ratio_test import likelihood_ratio_test
 from em_core.analysis.resampling.stability import stability
+from em_core.analysis.standard_errors import StandardErrors, standard_errors
 from em_core.data.ordering import order_rows
 from em_core.data.reading.options import AmbiguousInput
 from em_core.data.reading.reader import read_table
@@ -15,10 +16,12 @@ from em_core.engine.warm_up import is_compiled, warm_up
 from em_core.errors import InputError
 from em_core.families.binomial import Binomial
 from em_core.families.box_cox import BoxCox
+from em_core.families.known import Known
 from em_core.families.ordinal import Ordinal
 from em_core.families.parameter import Parameter
 from em_core.families.params import Params
 from em_core.families.prior import Prior
+from em_core.families.regression import Regression
 from em_core.families.screening import TAILS
 from em_core.families.structures import STRUCTURES, structure_named, structures_for
 from em_core.families.von_mises import VonMises
@@ -47,13 +50,16 @@ __all__ = [
     "FoundSegments",
     "HiddenMarkov",
     "InputError",
+    "Known",
     "Mixture",
     "Ordinal",
     "Parameter",
     "Params",
     "Prior",
+    "Regression",
     "Result",
     "Segmentation",
+    "StandardErrors",
     "Verdict",
     "VonMises",
     "export",
@@ -71,6 +77,7 @@ __all__ = [
     "segment",
     "select",
     "stability",
+    "standard_errors",
     "structure_named",
     "structures_for",
     "warm_up",

@@ -1,7 +1,7 @@
 """Choosing a family: by its name, by an object with settings, or in what is stored by a description of either."""
 
 import json
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, asdict, fields
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -37,7 +37,7 @@ def described(family: Any) -> Any:
     """A name, or the name and the settings of an object, fit for JSON."""
     if isinstance(family, str):
         return family
-    own = {field.name: getattr(family, field.name) for field in fields(family) if field.name != "column"}
+    own = {name: setting for name, setting in asdict(family).items() if name != "column"}
     return json.loads(json.dumps({"family": family.name, **own}))
 
 

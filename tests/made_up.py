@@ -37,6 +37,17 @@ def mixed_table(n=300, seed=0):
     return pd.DataFrame({"a": rows[:, 0], "visits": counts, "b": rows[:, 1], "colour": colours, "heads": heads})
 
 
+def conditional_table(n=300, seed=0):
+    """Two groups, whose shares depend on age and region. In each, y is a line in x. A tenth of the groups are known."""
+    random = np.random.default_rng(seed)
+    age, region, x = random.normal(40, 10, n), random.choice(["east", "north", "west"], n), random.uniform(0, 10, n)
+    second = random.random(n) < 1 / (1 + np.exp(0.5 - 0.1 * (age - 40) - (region == "west")))
+    y = np.where(second, 9 - 0.8 * x, 1 + x) + random.normal(0, 0.8, n)
+    known = pd.Series(np.where(second, "b", "a")).where(random.random(n) < 0.1)
+    columns = {"x": x, "y": y, "a": random.normal(2.5 * second), "age": age, "region": region, "known": known}
+    return pd.DataFrame(columns), second.astype(int)
+
+
 FURTHER_FAMILIES = {
     "claims": "negative_binomial",
     "returns": "zero_inflated_poisson",

@@ -32,6 +32,8 @@ def log_densities(fitted, table):
         x = row[list(fitted.gaussian_columns)].to_numpy(float)
         seen = ~np.isnan(x)
         for k in range(fitted.model.k):
+            if fitted.schema.known and pd.notna(row["known"]) and row["known"] != "ab"[k : k + 1]:
+                out[i, k] = -1e100
             if "spend" in fitted.columns:
                 out[i, k] += np.nan_to_num(DENSITIES["spend"](row["spend"], params.means[k], params.covariances[k]))
             elif seen.any() and fitted.model.tails == "student":
@@ -50,6 +52,10 @@ def log_densities(fitted, table):
                         if each.column == name
                     ]
                     out[i, k] += DENSITIES[name](row[name], *own)
+                elif name == "y" and fitted.schema.inputs:
+                    region = [np.nan] * 2 if pd.isna(row.region) else [row.region == "north", row.region == "west"]
+                    mean = params.coefficients["y"][k] @ [1, row.x, *region]
+                    out[i, k] += np.nan_to_num(stats.norm.logpdf(row.y, mean, params.deviations["y"][k]))
                 elif name in params.rates:
                     out[i, k] += stats.poisson.logpmf(row[name], params.rates[name][k])
                 elif name in fitted.levels:

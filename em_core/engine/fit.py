@@ -32,15 +32,16 @@ def fit(
     weights: Any = None,
     sequences: Any = None,
     progress: Progress | None = None,
+    labels: Any = None,
 ) -> Result:
     """Search many starts, and return the best sound optimum with the others met in `optima`.
 
-    Components come in order of their first column's mean. The trace holds only the last few steps; to see a whole
-    climb, `run` from `optima[0].start`.
+    Components come in order of their first column's mean, except those that `labels` name. The trace holds only the
+    last few steps; to see a whole climb, `run` from `optima[0].start`.
     """
     random = checks.random_numbers(seed)
     with reporting(progress) as report:
-        problem = prepare(model, data, weights, sequences)
+        problem = prepare(model, data, weights, sequences, labels=labels)
         require_enough_rows(problem)
         candidates, findings = search(problem, random, portion(report, 0.0, 0.9)), []
         if not (candidates.admissible.any() or model.prior):

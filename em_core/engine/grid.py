@@ -12,6 +12,7 @@ import numpy as np
 from em_core.engine.candidates import Candidates
 from em_core.engine.few_values import few_valued_columns
 from em_core.engine.given import most_components
+from em_core.engine.optima import canonical_order
 from em_core.engine.proposals import Partition, varied_labels
 from em_core.engine.result import bic
 from em_core.engine.run import uncertainty
@@ -140,7 +141,12 @@ def best_cells(candidates: Candidates, structures: Sequence[Structure]) -> list[
         vector, statistics = candidates.state.take(member)
         log_likelihood, count = float(problem.log_likelihoods(statistics)), problem.count_parameters(structure)
         criteria = bic(log_likelihood, count, problem.observations.total_weight), float(scores[member])
-        fitted = problem.read(vector), log_likelihood, *criteria, uncertainty(problem, vector)
+        fitted = (
+            problem.read(vector).reordered(canonical_order(problem, vector)),
+            log_likelihood,
+            *criteria,
+            uncertainty(problem, vector),
+        )
         cells.append(Cell(problem.layout.k, structure, count, *fitted))
     return cells
 

@@ -34,8 +34,14 @@ def component_parameters(problem: Estimation, vector: Floats) -> Floats:
 
 
 def canonical_order(problem: Estimation, vector: Floats) -> Ints:
-    """Components by their mean in the first measurement, or else by their first parameter."""
-    return np.lexsort(np.round(component_parameters(problem, vector)[:, :8], 9).T[::-1])
+    """Components by their mean in the first measurement, or else by their first parameter. Labelled ones stay put."""
+    order = np.lexsort(np.round(component_parameters(problem, vector)[:, :8], 9).T[::-1])
+    if problem.observations.known is None:
+        return order
+    places = np.arange(len(order))
+    free = ~np.isin(places, problem.observations.known)
+    places[free] = order[free[order]]
+    return places
 
 
 def group_ends(problem: Estimation, state: State) -> Ints:

@@ -35,16 +35,17 @@ def run(
     sequences: Any = None,
     accelerate: bool = False,
     progress: Progress | None = None,
+    labels: Any = None,
 ) -> Result:
     """Run textbook EM, keeping every iteration, until ‖Δθ‖ < eps1 or |ΔQ| < eps2. A threshold of 0 is off.
 
     `start` is a method's name, a label for each row, or parameters (a dict or `Params`). `fixed` names the parameters
     that keep their starting values, or maps each name to a flag a component. `accelerate` makes each iteration a
-    SQUAREM step.
+    SQUAREM step. `labels` has each row's known component, from 0, or −1.
     """
     rules, random = Rules.checked(eps1, eps2, max_iter), checks.random_numbers(seed)
     with reporting(progress) as report:
-        problem = prepare_as_given(model, data, weights, sequences)
+        problem = prepare_as_given(model, data, weights, sequences, labels)
         vectors = starting_vector(problem, start, random)
         n_fixed = 0 if fixed is None else problem.fix(fixed)
         result = follow(problem, vectors, rules, squarem_step if accelerate else em_step, report, look_ahead=True)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from em_core.caching import cached_property
+from em_core.families.known import agreeing
 from em_core.families.structures import Structure
 from em_core.kernels.layout import Flags, Floats, Ints, constraints, faults, header_and_theta
 from em_core.kernels.nearest import assign_nearest, draw_rows, move_centres
@@ -31,6 +32,7 @@ class Starter:
         """(coordinates, n), Gaussian columns first. A gap lies at its column's mean."""
         stored, facts, families = self.problem.observations.stored, self.problem.facts, self.problem.schema.families
         each = [family.coordinates(name, stored(name), facts[name]) for name, family in families.items()]
+        each += [np.nan_to_num(site.terms) for _, site in self.problem.univariate]
         return np.ascontiguousarray(np.concatenate(each))
 
     @cached_property
@@ -106,6 +108,8 @@ class Starter:
         With several structures, the vectors are every labelling under the first, then under the second, and so on.
         """
         structures = structures or [self.problem.structure]
+        if choices is None and (known := self.problem.observations.known) is not None:
+            labels = agreeing(labels, known, self.k)
         letters = np.repeat([structure.constraints for structure in structures], len(labels), axis=0)
         vectors = first_m_step(
             self.problem, np.tile(self.statistics_of(labels, choices), (len(structures), 1)), letters

@@ -2,4 +2,4 @@
 
 # isort: off
 from em_core.families import gaussian, poisson, gamma, negative_binomial, zero_inflated_poisson
-from em_core.families import binomial, von_mises, ordinal, categorical
+from em_core.families import binomial, von_mises, ordinal, categorical, regression, known

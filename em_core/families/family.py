@@ -9,6 +9,7 @@ import numpy as np
 
 from em_core.data.columns import Column
 from em_core.data.facts import Facts
+from em_core.families.design import Design
 from em_core.families.parameter import Parameter
 from em_core.families.params import Params
 from em_core.families.prior import Conjugate
@@ -40,10 +41,49 @@ class Site:
     pseudo_sums: Any = 0.0  # what a prior adds to each component's sums
     floors: Any = None
     fixed: Any = None
+    terms: Any = None  # of the columns that it is given: standardised, (terms, n), in stored order
 
 
 @dataclass(frozen=True)
-class Family(ABC):
+class Factor(ABC):
+    """A factor of each component's score that has parameters: a family, or the covariates' part of the weights."""
+
+    discrete: ClassVar[bool] = False
+    """Whether encoded cells are whole numbers, each with a probability."""
+
+    @property
+    @abstractmethod
+    def parameters(self) -> tuple[Parameter, ...]: ...
+
+    @property
+    def given(self) -> Design:
+        """The columns that it depends on, and does not describe."""
+        return Design()
+
+    def n_free(self, site: Site, parameter: Parameter, among: Flags) -> int:
+        return parameter.n_free(among)
+
+    def read(self, site: Site, parameter: Parameter, vectors: Floats) -> Floats:
+        return parameter.unlinked(site.slots[parameter.name].of(vectors))
+
+    def write(self, site: Site, parameter: Parameter, given: Any, vector: Floats) -> None:
+        site.slots[parameter.name].of(vector)[...] = parameter.linked(parameter.checked(given, site.layout.k))
+
+    def norm_factors(self, site: Site, parameter: Parameter) -> Any:
+        """What the parameter's steps are multiplied by in ‖Δθ‖."""
+        return 1 / (site.facts[0].spread or 1.0) if parameter.in_data_units else 1.0
+
+    @abstractmethod
+    def derive(self, site: Site, vectors: Floats) -> None:
+        """Write into the vectors whatever the E-step reads beside θ, and add to their log-prior."""
+
+    @abstractmethod
+    def maximise(self, site: Site, rounds: int, statistics: Floats, vectors: Floats, updated: Floats) -> None:
+        """Write parameters that raise Q into `updated`, add to its Q before and after, and mark any collapse."""
+
+
+@dataclass(frozen=True)
+class Family(Factor):
     """Its fields are what it needs beside the parameters, and are saved with a model.
 
     Cells are *encoded* as floats, with NaN for gaps. Arrays of vectors or statistics lead with the starts.
@@ -54,8 +94,6 @@ class Family(ABC):
     """For menus."""
     density: ClassVar[str] = ""
     """In LaTeX."""
-    discrete: ClassVar[bool] = False
-    """Whether encoded cells are whole numbers, each with a probability."""
     is_measurement: ClassVar[bool] = False
     """Whether its columns share one multivariate density."""
     takes_words: ClassVar[bool] = False
@@ -69,10 +107,6 @@ class Family(ABC):
     @property
     @abstractmethod
     def columns(self) -> tuple[str, ...]: ...
-
-    @property
-    @abstractmethod
-    def parameters(self) -> tuple[Parameter, ...]: ...
 
     # Cells
 
@@ -96,30 +130,7 @@ class Family(ABC):
         """Centred coordinates, (m, n), with a spread near 1, in which starts look for neighbours."""
         return np.nan_to_num((values - np.float64(facts.mean)) / facts.spread)[None]
 
-    # Parameters
-
-    def n_free(self, site: Site, parameter: Parameter, among: Flags) -> int:
-        return parameter.n_free(among)
-
-    def read(self, site: Site, parameter: Parameter, vectors: Floats) -> Floats:
-        return parameter.unlinked(site.slots[parameter.name].of(vectors))
-
-    def write(self, site: Site, parameter: Parameter, given: Any, vector: Floats) -> None:
-        site.slots[parameter.name].of(vector)[...] = parameter.linked(parameter.checked(given, site.layout.k))
-
-    def norm_factors(self, site: Site, parameter: Parameter) -> Any:
-        """What the parameter's steps are multiplied by in ‖Δθ‖."""
-        return 1 / (site.facts[0].spread or 1.0) if parameter.in_data_units else 1.0
-
-    # EM
-
-    @abstractmethod
-    def derive(self, site: Site, vectors: Floats) -> None:
-        """Write into the vectors whatever the E-step reads beside θ, and add to their log-prior."""
-
-    @abstractmethod
-    def maximise(self, site: Site, rounds: int, statistics: Floats, vectors: Floats, updated: Floats) -> None:
-        """Write parameters that raise Q into `updated`, add to its Q before and after, and mark any collapse."""
+    # Judging a fit
 
     @abstractmethod
     def spurious(self, site: Site, vectors: Floats, sizes: Floats, n: float, elsewhere: Overlap) -> Flags:

@@ -1,8 +1,12 @@
 """Rows laid out for the kernels: in blocks, by column, and sorted by their pattern of gaps."""
 
+from typing import Any
+
 import numpy as np
 
 from em_core.caching import cached_property
+from em_core.families.design import Design
+from em_core.families.known import IMPOSSIBLE
 from em_core.families.schema import Schema
 from em_core.kernels.layout import BLOCK, Floats, Ints, Rows, Table, aligned_lines, feature_blocks, in_blocks
 from em_core.kernels.transposing import fill_blocks
@@ -73,6 +77,15 @@ class Observations:
     def stored(self, name: str) -> np.ndarray:
         return _pick(self.columns[name], self.source)
 
+    def terms(self, design: Design) -> Floats:
+        return design.standardised(self.stored, self.n)
+
+    @cached_property
+    def known(self) -> Floats | None:
+        """Each stored row's known component, or NaN; None if the rows come without labels."""
+        known = self.schema.known
+        return self.stored(known.column) if known and known.column in self.columns else None
+
     def in_source_order(self, stored: np.ndarray) -> np.ndarray:
         """Values for each stored row, put back in the columns' order. Every row must be among the observations."""
         if self.source is None:
@@ -106,13 +119,7 @@ class Observations:
     def supports(self) -> dict[str, Floats]:
         return {family.column: family.support(self.stored(family.column)) for family in self.schema.univariate}
 
-    def for_kernels(self, tables: list[Table], noise: bool) -> Rows:
-        """`tables` says where the sums of each univariate family lie."""
-        features = [
-            (table, *feature)
-            for family, table in zip(self.schema.univariate, tables, strict=True)
-            for feature in family.features(self.stored(family.column), self.supports[family.column])
-        ]
+    def for_kernels(self, features: list[tuple[Table, Any, Floats]], noise: bool) -> Rows:
         log_noise = in_blocks(self._log_noise(), np.zeros((self.blocks, BLOCK))) if noise else np.zeros((0, BLOCK))
         return Rows(self.n, self.values, self.block_weights, log_noise, *feature_blocks(self.n, features), *self._runs)
 
@@ -120,8 +127,9 @@ class Observations:
         log_density = np.zeros(self.n)
         for name, family in self.schema.families.items():
             values = self.stored(name)
-            log_density += family.log_noise(name, values, self.schema.box_side(name)) * ~np.isnan(values)
-        return log_density
+            seen = ~(np.isnan(values) | np.isnan(self.terms(family.given)).any(axis=0))
+            log_density += family.log_noise(name, values, self.schema.box_side(name)) * seen
+        return log_density if self.known is None else np.where(np.isnan(self.known), log_density, IMPOSSIBLE)
 
 
 def _pick(values: np.ndarray, positions: Ints | None) -> np.ndarray:

@@ -6,7 +6,8 @@ import numpy as np
 
 from em_core.caching import cached_property
 from em_core.families import gaussian, student
-from em_core.families.family import Family, Site
+from em_core.families.family import Factor, Family, Site
+from em_core.families.known import known_feature, known_log_densities
 from em_core.families.observations import Observations
 from em_core.families.parameter import Parameter
 from em_core.families.prior import no_prior
@@ -146,24 +147,41 @@ class Product:
     ) -> None:
         self.observations, self.schema, self.structure = observations, observations.schema, structure
         schema, supports = self.schema, observations.supports
-        in_vector = [*schema.univariate, *filter(None, [schema.measurements])]
+        weighting = [schema.covariates] if schema.covariates else []
+        in_vector: list[Factor] = [*schema.univariate, *weighting, *filter(None, [schema.measurements])]
         shapes = [each.shape(k) for each in (*latent, *(each for family in in_vector for each in family.parameters))]
         widths = [0 if family.compiled else len(supports[family.column]) for family in schema.univariate]
+        widths += [1 + len(each.given.terms) for each in weighting]
         d, heavy_tails = len(schema.gaussian), isinstance(schema.measurements, student.Student)
-        self.layout, slots, tables = pack(k, labels, d, heavy_tails, shapes, [*widths, 0])
+        known = observations.known
+        self.layout, slots, tables = pack(k, labels, d, heavy_tails, shapes, [*widths, 0, k * (known is not None)])
         self.latent_slots, others = slots[: len(latent)], iter(slots[len(latent) :])
 
         sites, flat = [], no_prior(d)
-        for family, table in zip(in_vector, tables, strict=False):
-            own = {parameter.name: next(others) for parameter in family.parameters}
-            sites.append(Site(self.layout, own, table, supports.get(family.columns[0], flat.mean), structure, flat))
+        for factor, table in zip(in_vector, tables, strict=False):
+            own = {parameter.name: next(others) for parameter in factor.parameters}
+            sites.append(
+                Site(self.layout, own, table, flat.mean, structure, flat, terms=observations.terms(factor.given))
+            )
         self.univariate: list[tuple[Univariate, Site]] = list(zip(schema.univariate, sites, strict=False))
-        self.sites: list[tuple[Family, Site]] = [*zip(in_vector, sites, strict=True)][len(widths) :] + self.univariate
+        self.covariates = list(zip(weighting, sites[len(self.univariate) :], strict=False))
+        self.sites: list[tuple[Family, Site]] = [(schema.measurements, sites[-1])] if schema.measurements else []
+        self.sites += self.univariate
+        self.estimated: list[tuple[Factor, Site]] = [*self.sites, *self.covariates]
+        self._in_numpy = [(family, site) for family, site in self.univariate if not family.compiled]
+
+        features = []
         for family, site in self.univariate:
+            site.support = supports[family.column]
             if family.compiled:
                 site.table = probability_table(self.layout, site.slots["probabilities"], k, len(site.support))
-        self._in_numpy = [(family, site) for family, site in self.univariate if not family.compiled]
-        self.rows = observations.for_kernels([site.table for _, site in self.univariate], labels > k)
+            features += [(site.table, *each) for each in family.features(site, observations.stored(family.column))]
+        for covariates, site in self.covariates:
+            site.support = covariates.patterns(site, observations.stored_weights)
+            features += [(site.table, *each) for each in covariates.features(site)]
+        if known is not None:
+            features.append((tables[-1], *known_feature(known, k)))
+        self.rows = observations.for_kernels(features, labels > k)
 
         # A rough guess, which decides how work is shared and how much searching is affordable.
         products = (d if structure.diagonal else d * d / 2) * (1 + heavy_tails / 2)
@@ -172,13 +190,16 @@ class Product:
 
     def for_e_step(self, vectors: Floats) -> Floats:
         """The vectors followed by the natural parameters that are worked out in NumPy, which depend on the rows."""
-        if not self._in_numpy:
+        k, has_labels = self.layout.k, self.observations.known is not None
+        if not (self._in_numpy or self.covariates or has_labels):
             return vectors
         with np.errstate(all="ignore"):
             tables = [
                 family.natural_parameters(family.theta_in(site, vectors), site.support)
                 for family, site in self._in_numpy
             ]
+        tables += [covariates.natural_parameters(site, vectors) for covariates, site in self.covariates]
+        tables += [np.broadcast_to(known_log_densities(k), (*vectors.shape[:-1], k, k))] * has_labels
         flat = (table.reshape(*vectors.shape[:-1], table.shape[-2] * table.shape[-1]) for table in tables)
         return np.concatenate([vectors, *flat], axis=-1)
 
@@ -192,6 +213,8 @@ class Product:
         """(3, n) in stored order: log-density less its base, likeliest label, and that label's responsibility."""
         out = np.empty((3, self.observations.n))
         self._explain(vector, True, np.empty((0, 0)), out)
+        for covariates, site in self.covariates:
+            out[0] -= covariates.log_normalisers(site, vector)
         return out
 
     def _explain(self, vector: Floats, *settings: object) -> None:

@@ -1,6 +1,6 @@
 """Giving each column its family, and setting aside the columns that cannot be modelled."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +14,10 @@ from em_core.data.facts import Facts, column_facts
 from em_core.errors import InputError
 from em_core.families.box_cox import BoxCox
 from em_core.families.categorical import Categorical
+from em_core.families.conditioning import condition, given_columns
+from em_core.families.design import Input
 from em_core.families.gaussian import Gaussian
+from em_core.families.known import Known
 from em_core.families.schema import Schema
 from em_core.families.student import Student
 from em_core.families.univariate import Univariate
@@ -42,13 +45,15 @@ def screen(
     tails: str,
     restore_codes: Collection[str],
     drop_dependent: bool,
+    covariates: Sequence[str] = (),
 ) -> Screened:
     """Read the columns as a model will. No row may have a weight of 0."""
     if len(columns) > MAX_COLUMNS:
         raise InputError(f"The data has {len(columns):,} columns, and at most {MAX_COLUMNS} can be modelled.")
     chosen = {key if named or isinstance(key, str) else position_name(key): family for key, family in families.items()}
     chosen = {str(key): family for key, family in chosen.items()}
-    if unknown := [name for name in (*chosen, *restore_codes) if name not in columns]:
+    given = given_columns(chosen, covariates)
+    if unknown := [name for name in (*chosen, *given, *restore_codes) if name not in columns]:
         raise InputError(f"The model names a column “{unknown[0]}”, which the data does not have.")
 
     values, facts, univariate, transforms, codes = {}, {}, {}, {}, {}
@@ -77,8 +82,18 @@ def screen(
             univariate[name] = family
         else:
             transforms[name] = family
-    if not values:
-        raise InputError(f"No column varies, so there is nothing to fit. {findings[-1]}")
+
+    known = next((family for family in univariate.values() if isinstance(family, Known)), None)
+    inputs = {
+        name: Input.of(name, values[name], getattr(univariate.get(name), "levels", ()), codes.pop(name, ()), weights)
+        for name in given
+        if name in values
+    }
+    for name in [*inputs, *([known.column] if known else [])]:
+        del (univariate if name in univariate else transforms)[name], facts[name]
+    if not facts:
+        raise InputError(" ".join(["No column varies, so there is nothing to fit.", *map(str, findings[-1:])]))
+    weighting = condition(univariate, covariates, inputs, values, facts, weights, findings)
 
     gaussian = {name: values[name] for name in transforms}
     for name, sources in dependent_columns(gaussian, facts).items() if drop_dependent else ():
@@ -94,6 +109,8 @@ def screen(
         univariate=tuple(univariate.values()),
         codes={name: found for name, found in codes.items() if name in values},
         bounds={name: (fact.low, fact.high) for name, fact in facts.items()},
+        covariates=weighting,
+        known=known,
     )
     return Screened(schema, values, facts, tuple(findings))
 

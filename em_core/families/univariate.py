@@ -75,7 +75,7 @@ class Univariate(Family):
     def mean_and_variance(self, theta: Theta) -> tuple[Floats, Floats]: ...
 
     @abstractmethod
-    def features(self, values: Floats, support: Floats) -> list[Feature]: ...
+    def features(self, site: Site, values: Floats) -> list[Feature]: ...
 
     @abstractmethod
     def natural_parameters(self, theta: Theta, support: Floats) -> Floats: ...
@@ -227,8 +227,8 @@ class Tabulated(Univariate):
     def update(self, theta: Estimate, x: Floats, weights: Floats) -> None:
         """Assign each parameter its weighted estimate, given the others as they then stand."""
 
-    def features(self, values: Floats, support: Floats) -> list[Feature]:
-        gaps = np.isnan(values)
+    def features(self, site: Site, values: Floats) -> list[Feature]:
+        gaps, support = np.isnan(values), site.support
         return [(np.where(gaps, 0, np.searchsorted(support, values)), 1.0 - gaps)] if len(support) else []
 
     def natural_parameters(self, theta: Theta, support: Floats) -> Floats:
@@ -257,7 +257,7 @@ class Exponential(Univariate):
     def support(self, values: Floats) -> Floats:
         return np.zeros(len(self.statistics(values[:0])))
 
-    def features(self, values: Floats, support: Floats) -> list[Feature]:
+    def features(self, site: Site, values: Floats) -> list[Feature]:
         return [(at, np.where(np.isnan(values), 0.0, t)) for at, t in enumerate(self.statistics(values).values())]
 
     def natural_parameters(self, theta: Theta, support: Floats) -> Floats:

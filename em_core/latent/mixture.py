@@ -126,7 +126,8 @@ class Mixture(Model):
     def findings(self, product: Product, mixing_counts: Floats, n_parameters: int) -> list[Finding]:
         schema = product.schema
         free_cells = np.prod([family.domain.high + 1.0 for family in schema.univariate[:32]]) - 1
-        if not all(family.discrete for family in schema.families.values()) or n_parameters <= free_cells:
+        is_a_table = all(family.discrete for family in schema.families.values())
+        if not is_a_table or schema.covariates or schema.known or n_parameters <= free_cells:
             return []
         message = (
             f"The model has {n_parameters} parameters, but its table of outcomes has only {free_cells:.0f} "

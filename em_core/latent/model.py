@@ -9,6 +9,7 @@ import numpy as np
 
 from em_core import checks
 from em_core.errors import InputError
+from em_core.families.design import column_names
 from em_core.families.observations import Observations
 from em_core.families.parameter import Parameter
 from em_core.families.params import Params
@@ -25,8 +26,9 @@ from em_core.limits import MAX_K
 class Model(ABC):
     """`k` components, each a product of `families` over the columns. A `prior` makes the fit MAP.
 
-    `restore_codes` names the columns in which 9999 and its like are real values. The labels' own parameters, the
-    mixing weights or a chain's transitions, are a table whose rows sum to one.
+    `restore_codes` names the columns in which 9999 and its like are real values. A mixture's weights may depend on
+    `covariates`. The labels' own parameters, the mixing weights or a chain's transitions, are a table whose rows
+    sum to one.
     """
 
     k: int
@@ -36,6 +38,7 @@ class Model(ABC):
     noise: bool = False
     restore_codes: Sequence[str] = ()
     tails: str = "gaussian"
+    covariates: Sequence[str] = ()
 
     noun: ClassVar[str]
     """What one of the k is called."""
@@ -53,6 +56,13 @@ class Model(ABC):
         restored = [self.restore_codes] if isinstance(self.restore_codes, str) else self.restore_codes
         object.__setattr__(self, "restore_codes", tuple(map(str, restored)))
         object.__setattr__(self, "noise", bool(self.noise))
+        object.__setattr__(self, "covariates", column_names("covariates", self.covariates or ()))
+        if self.covariates and not self.independent_rows:
+            raise InputError("Covariates set a mixture's weights. A chain has transitions instead, and takes none.")
+        if self.covariates and self.prior and self.prior.concentration != 1:
+            raise InputError("With covariates each row has its own weights, so the prior's concentration must be 1.")
+        if self.covariates and self.noise:
+            raise InputError("Covariates share every row among the components, which leaves no weight for noise.")
 
     @property
     def labels(self) -> int:

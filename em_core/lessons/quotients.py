@@ -9,6 +9,7 @@ import numpy as np
 
 from em_core.families.levels import Levelled
 from em_core.families.parameter import Parameter
+from em_core.families.regression import Regression
 from em_core.families.univariate import Exponential
 from em_core.kernels.layout import Floats, Ints, has_heavy_tails, masses_of
 from em_core.models.estimation import Estimation
@@ -154,6 +155,9 @@ def row_terms(
         if isinstance(family, Levelled):
             for j, level in enumerate(family.levels):
                 terms[f"r if {family.column} = {level}"] = (r * (cells == j), sums[j])
+        elif isinstance(family, Regression):
+            given = family.design.standardised(lambda name: columns[name][rows], len(rows))
+            terms |= {heading: (r * each, total) for heading, each, total in family.worked_sums(given, cells, sums)}
         elif isinstance(family, Exponential):
             for j, (heading, values) in enumerate(family.statistics(cells).items()):
                 terms.setdefault(heading.format(family.column), (r * np.where(np.isnan(cells), 0, values), sums[j]))

@@ -99,7 +99,7 @@ def worked_step(
     vector = problem.vector_of(result.trace.params[iteration - 1])
     statistics = problem.expect(vector[None])[0]
     before = _scores(result.at(iteration - 1), data, sequences, rows)
-    cells, counts = data.iloc[rows][list(result.columns)], problem.counts(statistics)
+    cells, counts = data.iloc[rows][list(result.schema.needed)], problem.counts(statistics)
     has_gaps, distances = observations.has_gaps, _distances(problem, vector, fitted_rows)
     step = WorkedStep(iteration, observations.n, rows, cells, frequencies, has_gaps, before, counts, distances)
     if iteration > result.n_iter:
@@ -140,8 +140,9 @@ def _scores(fitted: Fitted, data: pd.DataFrame, sequences: Any, rows: Ints) -> S
     log_densities = fitted.component_log_densities(data)[rows]
     log_weighted = None
     if params.weights is not None:
+        weights = np.append(params.weights, params.noise if model.noise else [])
         with np.errstate(divide="ignore"):
-            log_weighted = log_densities + np.log(np.append(params.weights, params.noise if model.noise else []))
+            log_weighted = log_densities + np.log(fitted.weights_given(data) if fitted.schema.covariates else weights)
     responsibilities, log_totals = fitted.predict_proba(data, sequences), fitted.log_density(data, sequences)
     return Scores(log_densities, log_weighted, responsibilities[rows], log_totals[rows])
 

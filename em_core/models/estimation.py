@@ -56,8 +56,8 @@ class Estimation(Problem):
             site.floors = (
                 np.array([0.0 if family.discrete else COLLAPSED_BELOW * f.smallest_step for f in site.facts]) ** 2
             )
-        for parameter, family, site in self.emitting:
-            site.slots[parameter.name].of(self.norm_factors)[:] = family.norm_factors(site, parameter)
+        for parameter, factor, site in self.emitting:
+            site.slots[parameter.name].of(self.norm_factors)[:] = factor.norm_factors(site, parameter)
         for parameter, slot in self.slots:
             slot.of(self.bounds).T[:] = parameter.bounds
         self.prior: Conjugate = no_prior(layout.d)
@@ -84,6 +84,9 @@ class Estimation(Problem):
         if vector is not None and self.model.independent_rows:
             log_densities = self.summarise(vector)[0]
             rare = np.argpartition(log_densities[self.observations.slots], size // 50)[: size // 50]
+        if (known := self.observations.known) is not None:  # they say which component is which
+            labelled = (np.flatnonzero(known[self.observations.slots] == k) for k in range(self.layout.k))
+            rare = np.union1d(rare, np.concatenate([random.permutation(rows)[: size // 50] for rows in labelled]))
         return self.on(self.model.subsample(self.observations, size, random, rare))
 
     def _take_prior(self, prior: Prior) -> None:
@@ -117,6 +120,10 @@ class Estimation(Problem):
         k, noun = self.layout.k, self.model.noun
         if unknown := [name for name in fixed if name not in self.parameter_names]:
             raise InputError(f"“{unknown[0]}” cannot be fixed. The parameters are {', '.join(self.parameter_names)}.")
+        if any(
+            each.name in fixed for factor, _ in self.covariates for each in (*self.model.parameters, *factor.parameters)
+        ):
+            raise InputError("With covariates, the weights and log-odds are one regression, so none can be fixed.")
         for each, slot in self.slots:
             flags = np.asarray(fixed.get(each.name, False))
             cell_by_cell = [] if each.symmetric or each.domain.simplex else [slot.shape]
@@ -136,7 +143,7 @@ class Estimation(Problem):
         updated = np.zeros(vectors.shape)
         inherit(vectors, statistics, updated)
         maximise_probabilities(self.mixing, self.fixed, statistics, vectors, updated)
-        for family, site in self.sites:
+        for family, site in self.estimated:
             family.maximise(site, self.rounds, statistics, vectors, updated)
         return updated
 

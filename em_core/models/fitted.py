@@ -74,7 +74,15 @@ class Fitted:
         """ln p(each row's observed cells | component), (n, K), with one more column for noise."""
         problem, vector = self.on(data)
         log_densities, bases = problem.scores(vector), problem.observations.log_bases
+        for covariates, site in problem.covariates:
+            log_densities -= covariates.exponents(site, vector).T
         return problem.observations.in_source_order(log_densities if bases is None else log_densities + bases[:, None])
+
+    def weights_given(self, data: Any) -> Floats:
+        """Each component's weight before a row's modelled cells are seen, (n, K). `data` needs only the covariates."""
+        if not (covariates := self.schema.covariates):
+            raise InputError("The model has no covariates, so its weights are the same in every row.")
+        return np.exp(covariates.log_weights(self.params, self.schema.terms(covariates.given, data)))
 
     def impute(self, data: Any, sequences: Any = None) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The modelled columns with each gap's expected value (or likeliest category), and standard deviations.
@@ -142,4 +150,4 @@ class Fitted:
     @cached_property
     def _point(self) -> Floats:
         """Checked, and laid out alike whatever the rows."""
-        return self._problem(dict.fromkeys(self.columns, np.full(1, np.nan)), None).vector_of(self.params)
+        return self._problem(dict.fromkeys(self.schema.needed, np.full(1, np.nan)), None).vector_of(self.params)

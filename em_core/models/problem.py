@@ -28,7 +28,7 @@ class Problem(Product):
         self.mixing = probability_table(
             self.layout, self.latent_slots[0], model.mixing_rows, model.labels, pseudo_count
         )
-        self.emitting = [(each, family, site) for family, site in self.sites for each in family.parameters]
+        self.emitting = [(each, family, site) for family, site in self.estimated for each in family.parameters]
         self.slots = [
             *zip(model.parameters, self.latent_slots, strict=True),
             *((each, site.slots[each.name]) for each, _, site in self.emitting),
@@ -90,7 +90,13 @@ class Problem(Product):
 
     def expect(self, vectors: Floats) -> Floats:
         """The E-step: a row of statistics for each vector."""
-        return self.model.expect(self, self.for_e_step(vectors))
+        return self.normalised(vectors, self.model.expect(self, self.for_e_step(vectors)))
+
+    def normalised(self, vectors: Floats, statistics: Floats) -> Floats:
+        """A kernel's statistics, with L corrected for weights that did not sum to one in each row."""
+        for covariates, site in self.covariates:
+            views.log_likelihoods(statistics)[:] -= covariates.total_log_normalisers(site, vectors)
+        return statistics
 
     def responsibilities(self, vector: Floats) -> Floats:
         return self.model.responsibilities(self, vector)

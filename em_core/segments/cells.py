@@ -81,16 +81,18 @@ def _found(wanted: Mapping[str, str], table: pd.DataFrame) -> dict[str, str]:
 
 def modelled_cells(schema: Schema, logged: Mapping[str, str], table: pd.DataFrame) -> ModelledCells:
     """Names and categories match whatever their letter case and spacing, unless that is what tells two apart."""
-    wanted = {name: logged.get(name, name) for name in schema.columns}
+    wanted = {name: logged.get(name, name) for name in schema.needed}
     if not schema.named and not set(wanted) <= set(table.columns):
         schema.find(table)
-        positions = schema.passed if table.shape[1] == len(schema.passed) else schema.columns
-        wanted = {name: table.columns[positions.index(name)] for name in schema.columns}
+        positions = schema.passed if table.shape[1] == len(schema.passed) else schema.needed
+        wanted = {name: table.columns[positions.index(name)] for name in schema.needed}
+    if schema.known and schema.known.column in table.columns:
+        wanted[schema.known.column] = schema.known.column
     sources, columns = _found(wanted, table), {}
     set_aside: list[SetAside] = []
     for name, source in sources.items():
         pulse()
-        column, family = named_columns(table[[source]])[source], schema.families[name]
+        column, family = named_columns(table[[source]])[source], schema.readers[name]
         if name in schema.codes or name in logged or not isinstance(family, Levelled):
             transform = family.transform(name) if isinstance(family, Gaussian) else None
             takes = family if isinstance(family, Univariate) and not isinstance(family, Levelled) else transform

@@ -95,8 +95,9 @@ class Scores:
         is therefore credited with what its cell usually adds.
         """
         surprises = self.log_densities.copy()
-        gappy = [str(name) for name, column in self.cells.data.items() if column.hasnans]
-        drawn, report = self.segmentation.sample(ROWS_TO_LEARN_THE_USUAL), paced(progress)
+        gappy, report = [name for name in self.segmentation.columns if self.cells.data[name].hasnans], paced(progress)
+        usual = self.cells.data.head if self.segmentation.schema.inputs else self.segmentation.sample
+        drawn = usual(ROWS_TO_LEARN_THE_USUAL)
         whole = self.segmentation.log_density(drawn).mean()
         for done, name in enumerate(gappy):
             report(done / len(gappy), "allowing for gaps")

@@ -52,7 +52,7 @@ class Segmentation(Fitted):
                 raise InputError(f"A {noun}'s name must be text of 1 to {LONGEST_NAME} characters.")
             if name.casefold() in (earlier.casefold() for earlier in self.label_names[:position]):
                 raise InputError(f"Two {noun}s cannot both be called {quoted(name, LONGEST_NAME)}.")
-        if not all(name in self.columns and isinstance(source, str) for name, source in self.logged.items()):
+        if not all(name in self.schema.needed and isinstance(source, str) for name, source in self.logged.items()):
             raise InputError("`logged` must map modelled columns to the columns whose logarithms they are.")
 
     @property
@@ -122,7 +122,7 @@ def segment(
         names = [f"{_noun(fitted).capitalize()} {number}" for number in range(1, len(groups) + 1)]
     members = tuple(tuple(int(one) if isinstance(one, np.integer) else one for one in group) for group in groups)
     # A column that the fit left out needs no logarithm.
-    unused = set(fitted.schema.passed) - set(fitted.columns)
+    unused = set(fitted.schema.passed) - set(fitted.schema.needed)
     logs = {name: source for name, source in (logged or {}).items() if name not in unused}
     if isinstance(fitted, Segmentation):
         return replace(fitted, names=tuple(names), groups=members, logged=logs)

@@ -1,7 +1,7 @@
 """A model as plain lists and dicts, and back again with every entry checked."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -11,7 +11,9 @@ from em_core import checks, limits
 from em_core.errors import InputError
 from em_core.families.binomial import Binomial
 from em_core.families.box_cox import BoxCox
+from em_core.families.covariates import Covariates
 from em_core.families.gaussian import Gaussian
+from em_core.families.known import Known
 from em_core.families.params import Params
 from em_core.families.prior import Prior
 from em_core.families.schema import Schema
@@ -70,6 +72,7 @@ class _Model(_Record):
     prior: _Prior | None
     restore_codes: list[str]
     tails: str = "gaussian"
+    covariates: list[str] = []
 
 
 class _Segment(_Record):
@@ -88,6 +91,8 @@ class _Document(_Record):
     table: _Table
     columns: Annotated[list[_Column], Field(min_length=1, max_length=limits.MAX_COLUMNS)]
     parameters: dict[str, Array | dict[str, Array]]
+    covariates: Covariates | None = None
+    known: Known | None = None
 
 
 def to_document(saved: Segmentation) -> dict[str, Any]:
@@ -111,6 +116,7 @@ def to_document(saved: Segmentation) -> dict[str, Any]:
             "prior": model.prior and asdict(model.prior),
             "restore_codes": model.restore_codes,
             "tails": model.tails,
+            "covariates": model.covariates,
         },
         "segments": [
             {"name": name, "components": group} for name, group in zip(saved.names, saved.groups, strict=True)
@@ -127,6 +133,8 @@ def to_document(saved: Segmentation) -> dict[str, Any]:
             for name in schema.columns
         ],
         "parameters": saved.params.as_dict(),
+        "covariates": schema.covariates and asdict(schema.covariates),
+        "known": asdict(schema.known) if schema.known and schema.known.column in schema.passed else None,
     }
     return json.loads(json.dumps(document, default=lambda value: np.asarray(value).tolist()))
 
@@ -136,10 +144,11 @@ def from_document(entries: dict[str, Any]) -> Segmentation:
         document = _Document.model_validate_json(json.dumps(entries, allow_nan=False))
         model = _model(document.model)
         schema = _schema(document.table, document.columns, model.tails)
+        schema = _conditioned(schema, model, document)
     except ValidationError as error:
         raise _wrong(".".join(map(str, error.errors()[0]["loc"][:3])) or error.title) from None
     fitted = Fitted(model, schema, _params(model, schema, document.parameters))
-    problem, vector = fitted.on({name: [np.nan] for name in schema.columns})  # the engine's own checks
+    problem, vector = fitted.on({name: [np.nan] for name in schema.needed})  # the engine's own checks
     for (parameter, checked), (_, saved) in zip(problem.read(vector).items(), fitted.params.items(), strict=True):
         if parameter.domain.high == 1 and not np.allclose(checked, saved, rtol=0, atol=1e-6):
             raise InputError("Some of its probabilities do not sum to 1.")
@@ -156,7 +165,9 @@ def _model(entry: _Model) -> Model:
 
     families = None if entry.families is None else {key: family(given) for key, given in entry.families}
     prior = entry.prior and Prior(**dict(entry.prior))
-    return KINDS[entry.kind](entry.k, entry.covariance, families, prior, entry.noise, entry.restore_codes, entry.tails)
+    return KINDS[entry.kind](
+        entry.k, entry.covariance, families, prior, entry.noise, entry.restore_codes, entry.tails, entry.covariates
+    )
 
 
 def _schema(table: _Table, columns: list[_Column], tails: str) -> Schema:
@@ -183,8 +194,16 @@ def _schema(table: _Table, columns: list[_Column], tails: str) -> Schema:
     return Schema(tuple(table.columns), table.named, measurements, tuple(univariate), codes, bounds)
 
 
+def _conditioned(schema: Schema, model: Model, document: _Document) -> Schema:
+    schema = replace(schema, covariates=document.covariates, known=document.known)
+    given = {*schema.inputs, *([schema.known.column] if schema.known else [])}
+    if not given <= set(schema.passed) - set(schema.columns) or (schema.covariates and not model.covariates):
+        raise _wrong("covariates")
+    return schema
+
+
 def _params(model: Model, schema: Schema, entries: dict[str, Any]) -> Params:
-    declared = [*model.parameters, *(each for family in schema.factors for each in family.parameters)]
+    declared = [*model.parameters, *(each for factor in schema.estimated for each in factor.parameters)]
     given = {
         (name, column): value
         for name, entry in entries.items()

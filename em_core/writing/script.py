@@ -34,6 +34,7 @@ def script(dataset: Dataset, segmentation: Segmentation, verb: str, arguments: M
     else:
         own = {"k": model.k, "covariance": model.covariance, "prior": model.prior, "noise": model.noise}
         own |= {} if model.tails == "gaussian" else {"tails": model.tails}
+        own["covariates"] = list(model.covariates)
         fit = [
             _call("model = em.Mixture", [], {name: value for name, value in own.items() if value} | described),
             _call("result = em.run", ["model", "data", *weights], arguments),

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 
 import em_core as em
-from tests.made_up import CODES, FURTHER_FAMILIES, further_table, groups, mixed_table, with_gaps
+from tests.made_up import CODES, FURTHER_FAMILIES, conditional_table, further_table, groups, mixed_table, with_gaps
 
 ROWS, TABLE = groups(apart=1.5)[0], mixed_table()
 HEAVY, FURTHER = ROWS * np.random.default_rng(0).lognormal(0, 0.3, (300, 1)), further_table()
 FAMILIES = {"visits": "poisson", "heads": em.Binomial(5)}
+GIVEN = conditional_table()[0]
+LINES, KNOWN = {"y": em.Regression(on=["x", "region"])}, {"known": em.Known(("a", "b"))}
 CASES = {
     **{code: (em.Mixture(3, code), ROWS, {}) for code in CODES},
     **{f"{code} with gaps": (em.Mixture(3, code), with_gaps(ROWS), {}) for code in CODES},
@@ -39,6 +41,13 @@ CASES = {
             ["dispersions", "inflations", "shapes", "concentrations", "baselines"],
         )
     },
+    "lines": (em.Mixture(2, families=LINES), GIVEN[["x", "y", "region"]], {"weights": np.arange(300) % 4}),
+    "lines with a prior and noise": (em.Mixture(2, families=LINES, prior=em.Prior(), noise=True), with_gaps(GIVEN), {}),
+    "lines in a chain": (em.HiddenMarkov(2, families=LINES | KNOWN), with_gaps(GIVEN), {}),
+    "fixed lines": (em.Mixture(2, families=LINES), GIVEN, {"fixed": {"coefficients": [True, False]}}),
+    "known labels with noise": (em.Mixture(3, families=KNOWN, noise=True), with_gaps(GIVEN), {}),
+    "covariates": (em.Mixture(3, covariates=["age", "region"]), with_gaps(GIVEN), {"weights": np.arange(300) % 4}),
+    "all that is given": (em.Mixture(2, "V", LINES | KNOWN, em.Prior(), covariates=["age", "x"]), GIVEN, {}),
     "fixed": (em.Mixture(3), ROWS, {"fixed": {"means": [True, False, True], "weights": [True, False, False]}}),
 }
 every_model = pytest.mark.parametrize(("model", "data", "options"), CASES.values(), ids=CASES)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from em_core import checks
@@ -33,10 +34,7 @@ class Choice:
         """The fit behind a row of the table, with its components in order of their first means, as the best's are."""
         for cell in self.cells:
             if (cell.k, cell.structure.code) == (k, covariance) and cell.params is not None:
-                params = cell.params
-                if params is not self.best.params and self.best.gaussian_columns:
-                    params = params.reordered(params.means[:, 0].argsort())
-                return Fitted(replace(self.best.model, k=k, covariance=covariance), self.best.schema, params)
+                return Fitted(replace(self.best.model, k=k, covariance=covariance), self.best.schema, cell.params)
         raise InputError(f"There is no sound fit with K = {k} and covariance {covariance}.")
 
 
@@ -55,16 +53,27 @@ def select(
     progress: Progress | None = None,
     watch: Callable[[pd.DataFrame], None] | None = None,
     tails: str = "gaussian",
+    covariates: Sequence[str] = (),
+    labels: Any = None,
 ) -> Choice:
     """Fit every `k` with every `covariance` (by default, all structures), and choose by BIC.
 
-    `watch` is called with the table so far each time a K is done.
+    `watch` is called with the table so far each time a K is done. A K too small for the `labels` is not tried.
     """
     if not (isinstance(model, type) and issubclass(model, Model)):
         raise InputError("`model` must be em.Mixture or em.HiddenMarkov itself, since `select` chooses K.")
     ks, random = checked_ks(k), checks.random_numbers(seed)
     with reporting(progress) as report:
-        problem = prepare(model(1, "full", families, prior, noise, restore_codes, tails), data, weights, sequences)
+        problem = prepare(
+            model(ks[-1], "full", families, prior, noise, restore_codes, tails, covariates),
+            data,
+            weights,
+            sequences,
+            labels=labels,
+        )
+        if (known := problem.observations.known) is not None:
+            ks = [each for each in ks if each > np.nanmax(known)]
+        problem = problem.varied(k=ks[0])
         best, cells = choose(problem, ks, checked_structures(covariance, problem.layout.d), random, report, watch)
         verdict, findings = judge(problem, best, cells, random)
     return Choice(replace(best, findings=(*best.findings, *findings)), table_of(cells), verdict, tuple(cells))

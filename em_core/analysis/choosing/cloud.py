@@ -48,7 +48,7 @@ def cloud_of(problem: Estimation, point: Floats, random: np.random.Generator) ->
     """A row with a frequency appears that often. A value is spread over its recording step, and a gap is drawn."""
     observations, k, d, params = problem.observations, problem.layout.k, problem.layout.d, problem.read(point)
     rows, stands_for = _sample(problem, point, random)
-    cells = {name: observations.stored(name)[rows] for name in problem.schema.columns}
+    cells = {name: observations.stored(name)[rows] for name in observations.columns}
     if problem.model.independent_rows:
         few = Problem(problem.model, Observations(problem.schema, cells))
         responsibilities = few.observations.in_source_order(problem.model.responsibilities(few, point))[:, :k]

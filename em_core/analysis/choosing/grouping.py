@@ -49,7 +49,8 @@ class Grouping:
 def grouping_of(problem: Estimation, point: Floats, random: np.random.Generator) -> Grouping:
     """First find the humps, which dips part. Then part each hump where only separate Gaussians explain its shape."""
     cloud, components = cloud_of(problem, point, random), tuple(range(problem.layout.k))
-    if not cloud.columns:
+    if not cloud.columns or problem.schema.known or any(family.given.inputs for family in problem.schema.factors):
+        # Lines may cross, and known classes touch, with no dip between them.
         return Grouping(tuple((component,) for component in components), (), cloud)
     tests = _Tests(problem, point, cloud)
     humps = tests.join(components, tests.parted)

@@ -87,7 +87,7 @@ def judge(
     for group, size in zip(grouping.groups, sizes, strict=True):
         if size < FEW_ROWS and len(sizes) > 1:
             doubts.append(f"The {unit} of {_named(noun, group)} rests on only {counted(round(size), 'row')}.")
-    if (smallest := min(cell.k for cell in cells)) == winner.k > 1:
+    if (smallest := min(cell.k for cell in cells)) == winner.k > 1 and not problem.schema.known:
         doubts.append(f"No K below {smallest} was tried.")
     for kind in DOUBTING_FINDINGS:
         doubts += _together([finding for finding in best.findings if finding.kind == kind], _FEW_VALUES)

@@ -62,6 +62,8 @@ def likelihood_ratio_test(
     draws, random = checks.whole_number("The number of draws", draws, 1, MOST_DRAWS), checks.random_numbers(seed)
     if not fitted.model.independent_rows:
         raise InputError("The likelihood-ratio test is for mixtures only.")
+    if fitted.schema.inputs or fitted.schema.known:
+        raise InputError("The likelihood-ratio test draws new rows, which have no inputs, covariates or known labels.")
     with reporting(progress) as report:
         problem = problem_of(fitted, data, weights, None)
         guarded = few_valued_columns(problem)
