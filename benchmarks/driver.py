@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-from playwright.sync_api import Browser, Locator, Page, Route, expect, sync_playwright
+from playwright.sync_api import Browser, Download, Locator, Page, Route, expect, sync_playwright
 
 ROOT = Path(__file__).parents[1]
 STREAMLIT = (sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"))
@@ -131,6 +131,13 @@ class Player:
 
     def press(self, button: str) -> None:
         self.root.get_by_role("button", name=button, exact=True).click()
+
+    def save(self, kind: str) -> Download:
+        """As a "Picture", a "Video" or a "Web page"."""
+        self.press("Save")
+        with self.page.expect_download(timeout=COMPILING_MS) as started:
+            self.root.get_by_role("dialog").get_by_role("button", name=kind).click()
+        return started.value
 
     def rests_at(self, iteration: int | str) -> None:
         expect(self.root).to_have_attribute("data-iteration", str(iteration))

@@ -55,6 +55,20 @@ export function number(value, decimals = 3) {
   return (fixed ? formats[decimals].format(value) : value.toExponential(2)).replaceAll("-", "−");
 }
 
+export const loadStyles = (href) =>
+  new Promise((onload) => document.head.append(element("link", { rel: "stylesheet", href, onload })));
+
+let isSaving = false;
+
+/** A canvas's pixels for each of the page's. */
+export const pixelRatio = () => (isSaving ? 2 : clamp(devicePixelRatio, 1, 2));
+
+/** Do some work during which canvases are as fine as a saved picture needs. */
+export async function sharply(work) {
+  isSaving = true;
+  await work().finally(() => (isSaving = false));
+}
+
 export const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);

@@ -21,6 +21,6 @@ export async function mount({ parentElement, data: envelope, setStateValue, setT
   root.emLatest = envelope;
   root.classList.toggle("em-loading", envelope.module === "player/stage.js");
   setPalette(envelope.colours, envelope.neutral);
-  const [Plotly, module] = await Promise.all([loadPlotly(new URL(envelope.plotly, import.meta.url)), moduleAt(envelope.module)]);
+  const [Plotly, module] = await Promise.all([loadPlotly(import.meta.resolve(envelope.plotly)), moduleAt(envelope.module)]);
   if (root.emLatest === envelope) module.default({ root, data: envelope.data, Plotly, setStateValue, setTriggerValue });
 }

@@ -25,7 +25,8 @@ The module is `browser/panels/name.js`; `table.js` and `bars.js` are short examp
                         between two: pass them to `track.at(time)`. With E and M apart they take turns to move,
                         `responsibilities` starts at −1, and `moment.phase` is "start", "E" or "M" (otherwise null).
                         Also `iteration` (whole), `last` and `finished`.
-    picture(context)    optional: paint the panel on a canvas, for the PNG.
+
+In a saved page there is no server: `host.isLive` is false, and elements of the class `em-live` are hidden.
 
 In `browser/player/`, `Chart` is a Plotly chart with still axes, zoom and a tooltip, `Dots` paints points beneath one
 and `Handles` are draggable starts. To add to the picture of a mixture, extend the class in `scatter.js`, override

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 from em_explorer.pictures.packing import pack
@@ -44,10 +45,24 @@ def above(*parts: Layout, sizes: Sequence[float] = ()) -> Group:
     return Group("above", parts, tuple(sizes) or (1,) * len(parts))
 
 
-def arranged(layout: Layout, panels: list[Panel]) -> Any:
-    """The layout with each panel replaced by its place in `panels`, to which it is added."""
-    if isinstance(layout, Panel):
-        panels.append(layout)
-        return len(panels) - 1
-    parts = [arranged(part, panels) for part in layout.parts]
-    return {"direction": layout.direction, "sizes": layout.sizes, "parts": parts}
+def panels_of(layout: Layout) -> list[Panel]:
+    return [layout] if isinstance(layout, Panel) else [panel for part in layout.parts for panel in panels_of(part)]
+
+
+def staged(key: str, layout: Layout) -> dict[str, Any]:
+    """What browser/player/stage.js lays out."""
+    places = count()
+
+    def arranged(part: Layout) -> Any:
+        if isinstance(part, Panel):
+            return next(places)
+        return {"direction": part.direction, "sizes": part.sizes, "parts": list(map(arranged, part.parts))}
+
+    panels = [{"kind": panel.kind, "title": panel.title, "packed": panel.packed} for panel in panels_of(layout)]
+    return {"key": key, "layout": arranged(layout), "panels": panels}
+
+
+def timeline(layout: Layout, run: str, autoplay: bool = True, begin_at: int = 0, split: bool = False) -> dict[str, Any]:
+    """What browser/player/clock.js plays."""
+    last = max(panel.last for panel in panels_of(layout))
+    return {"run": run, "last": last, "autoplay": autoplay, "beginAt": begin_at, "split": split}

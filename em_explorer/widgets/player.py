@@ -5,7 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from em_explorer.pictures.panel import Layout, Panel, arranged
+from em_explorer.pictures.page import player_page
+from em_explorer.pictures.panel import Layout, panels_of, staged, timeline
 from em_explorer.server.component import mount
 
 
@@ -24,19 +25,23 @@ def play(
     `height`, in pixels or as a CSS length, includes the controls. `split` opens with E and M apart. `key` must be the
     only one of its name in the app.
     """
-    panels: list[Panel] = []
-    arrangement = arranged(layout, panels)
-    identity = hashlib.sha256(repr(run).encode()).hexdigest()[:16]
-    last = max(panel.last for panel in panels)
-    st.session_state[f"{key}-timeline"] = (identity, last)
-    timeline = {"run": identity, "last": last, "autoplay": autoplay, "beginAt": begin_at, "split": split}
-    _mount(key, arrangement, panels, height, clock=key, timeline=timeline)
+    played = timeline(layout, hashlib.sha256(repr(run).encode()).hexdigest()[:16], autoplay, begin_at, split)
+    st.session_state[f"{key}-timeline"] = (played["run"], played["last"])
+    _mount(key, layout, height, clock=key, timeline=played)
+    # Hidden, and pressed by the player's own Save dialog.
+    st.download_button(
+        "Web page",
+        lambda: player_page(layout, key, split).html,
+        "em-animation.html",
+        "text/html",
+        key=f"web-page-{key}",
+        on_click="ignore",
+    )
 
 
 def follow(player: str, key: str, layout: Layout, *, height: int) -> None:
     """Show panels without controls, in step with the player whose key is `player`."""
-    panels: list[Panel] = []
-    _mount(key, arranged(layout, panels), panels, height, clock=player, timeline=None)
+    _mount(key, layout, height, clock=player, timeline=None)
 
 
 def resting_iteration(player: str) -> int:
@@ -48,14 +53,14 @@ def resting_iteration(player: str) -> int:
     return min(max(int(known["iteration"]), 0), last) if known and known["run"] == identity else 0
 
 
-def _mount(key: str, arrangement: Any, panels: list[Panel], height: int | str, **clockwork: Any) -> None:
+def _mount(key: str, layout: Layout, height: int | str, **clockwork: Any) -> None:
+    panels = panels_of(layout)
+
     def pass_on() -> None:
         event = st.session_state[key].get("event")
         if event and event["panel"] < len(panels) and (listener := panels[event["panel"]].on_event):
             listener(event["value"])
 
-    described = [{"kind": panel.kind, "title": panel.title, "packed": panel.packed} for panel in panels]
-    data = {"key": key, "layout": arrangement, "panels": described, **clockwork}
     # A length, unlike a number, leaves the player free to grow when its panels stack.
     length = f"{height}px" if isinstance(height, int) else height
-    mount("player/stage.js", data, key=key, height=length, on_event_change=pass_on)
+    mount("player/stage.js", staged(key, layout) | clockwork, key=key, height=length, on_event_change=pass_on)

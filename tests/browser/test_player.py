@@ -196,10 +196,9 @@ def test_the_png_has_the_points_in_it(page):
     player.finish()
     player.panel("scatter").get_by_label("Ellipses").select_option("No ellipses")
     player.press("Trails")
-    with page.expect_download() as download:
-        player.press("PNG")
-    assert re.fullmatch(r"em-iteration-\d+\.png", download.value.suggested_filename)
-    pixels = np.asarray(Image.open(download.value.path()).convert("RGB"), int)
+    download = player.save("Picture")
+    assert re.fullmatch(r"em-iteration-\d+\.png", download.suggested_filename)
+    pixels = np.asarray(Image.open(download.path()).convert("RGB"), int)
     assert (np.ptp(pixels, axis=2) > 80).sum() > 20_000
 
 

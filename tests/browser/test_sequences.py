@@ -60,9 +60,7 @@ def test_the_page_opens_playing_and_fits_the_first_screen(page):
     player(page).panel("series").locator(".em-plot-area").hover()
     expect(player(page).panel("series").locator(".em-tip")).to_contain_text("Probabilities at iteration")
     expect(player(page).panel("transitions")).to_contain_text("from 3")
-    with page.expect_download() as waiting:
-        player(page).press("PNG")
-    assert waiting.value.path().stat().st_size > 50_000
+    assert player(page).save("Picture").path().stat().st_size > 50_000
 
 
 def test_a_series_with_gaps_is_uploaded_played_and_exported_with_its_states(page, tmp_path):

@@ -114,9 +114,7 @@ def test_a_click_in_the_gallery_or_the_fan_plays_that_very_run_and_fit_knows_of_
     expect(page).not_to_have_url(before)
     assert ends_at(played()) == "L = −212.08"
 
-    with page.expect_download() as saved:
-        many.press("PNG")
-    assert saved.value.path().read_bytes().startswith(b"\x89PNG")
+    assert many.save("Picture").path().read_bytes().startswith(b"\x89PNG")
 
     page.get_by_role("button", name="Open this run in Fit").click()
     expect(page.locator(".st-key-better-optimum")).to_contain_text("ended 8.90 below a better optimum")
@@ -153,8 +151,6 @@ def test_a_click_on_the_map_plays_the_start_of_that_cell(visit, name, lane):
         with basins.new_run():
             basins.panel("basins").get_by_role("button", name="Start of mean 1").drag_to(area)
         expect(page).to_have_url(re.compile("base=.*means.*swept=2&"))
-    with page.expect_download():
-        basins.press("PNG")
 
 
 def test_each_way_to_fail_is_one_click(visit):

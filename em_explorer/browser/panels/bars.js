@@ -66,8 +66,4 @@ export default class Bars {
     });
     chart.showTip(chart.pointer, element("b", {}, data.labels[row]), ...lines);
   }
-
-  picture(context) {
-    return this.chart.picture(context);
-  }
 }

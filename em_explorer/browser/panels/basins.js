@@ -52,7 +52,7 @@ export default class Basins {
     this.marker.textContent = data.held.length ? data.moving[0] + 1 : "●";
     this.mark(data.cell);
     const shades = `Darker cells take more iterations.${data.short.includes(1) ? " Dotted ones stop on the way." : ""}`;
-    host.setNote(host.memory.byIterations ? "" : `${shades}${data.held.length > 1 ? " Drag the other means to redraw." : ""}`);
+    host.setNote(host.memory.byIterations ? "" : `${shades}${data.held.length > 1 && host.isLive ? " Drag the other means to redraw." : ""}`);
   }
 
   paintCells() {
@@ -112,6 +112,7 @@ export default class Basins {
   }
 
   choose(cell) {
+    if (!this.host.isLive) return;
     this.mark(cell);
     this.host.send(cell);
   }
@@ -144,12 +145,5 @@ export default class Basins {
       { x, y, mode: "lines", line: { color: INK, width: 2.2 } },
       { x: x.slice(-1), y: y.slice(-1), mode: "markers", marker: { size: 12, color: INK, line: { color: "#fff", width: 2 } } },
     ]);
-  }
-
-  async picture(context) {
-    context.drawImage(this.context.canvas, ...this.chart.corner, ...this.chart.size);
-    await this.chart.picture(context);
-    this.handles.places[this.data.moving[0]] &&= this.chart.valueAt(this.centreOf(this.cell));
-    this.handles.picture(context, this.host.theme);
   }
 }

@@ -27,7 +27,7 @@ export default class Bound {
       zoom: "",
     });
     this.handles.load([[data.path[0]]], { movable: true, level: low + 0.04 * (high - low) });
-    this.host.setNote(data.note);
+    this.host.setNote("", this.host.isLive ? "Drag the ① or click the chart to start somewhere else." : "");
   }
 
   draw(moment) {
@@ -70,9 +70,5 @@ export default class Bound {
     labels.put("gap", gap > 16 && (step || m) ? "KL" : "", [place, (onBound + onCurve) / 2], ahead, colour(2));
     this.handles.draw([[place]]);
     this.host.setReadout(`θ = ${number(path[moment.iteration])}, L = ${number(climbed[moment.iteration])}`);
-  }
-
-  picture(context) {
-    return this.chart.picture(context);
   }
 }

@@ -36,7 +36,7 @@ export default class Contours {
     this.handles.load([[...this.path[0]]], { movable: true });
     const [handle] = this.handles.handles;
     Object.assign(handle, { textContent: "✥", title: "Drag the start", ariaLabel: "Start" });
-    this.host.setNote(data.note);
+    this.host.setNote(`Stronger blue is higher.${this.host.isLive ? " Drag the start or click the map." : ""}`);
   }
 
   draw(moment) {
@@ -58,10 +58,5 @@ export default class Contours {
     ]);
     this.handles.draw([place]);
     this.host.setReadout(`L = ${number(data.climbed[moment.iteration])}`);
-  }
-
-  async picture(context) {
-    await this.map.picture(context);
-    await this.chart.picture(context);
   }
 }

@@ -33,8 +33,4 @@ export default class Counts {
       { x, y: sum, mode: "lines", line: { color: this.host.theme.text, width: 2 } },
     ]);
   }
-
-  picture(context) {
-    return this.chart.picture(context);
-  }
 }

@@ -1,5 +1,5 @@
 // The three coins' parameters as a cube that can be turned, with a surface in it and the paths of many starts.
-import { clamp, element } from "../dom.js";
+import { clamp, element, pixelRatio } from "../dom.js";
 import { rowsOf } from "../player/mixture.js";
 import { colour, faded, palette } from "../theme.js";
 
@@ -38,9 +38,9 @@ export default class Cube {
   load(data) {
     const { width, height } = this.host;
     this.data = data;
-    Object.assign(this.canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
+    Object.assign(this.canvas, { width: width * pixelRatio(), height: height * pixelRatio() });
     this.pen = this.canvas.getContext("2d");
-    this.pen.scale(devicePixelRatio, devicePixelRatio);
+    this.pen.scale(pixelRatio(), pixelRatio());
     this.host.setNote(data.note);
   }
 
@@ -132,9 +132,5 @@ export default class Cube {
       this.dot(way[0], 4.5, background, colour(start));
       this.dot(way.at(-1), 6.5, colour(start), text);
     }
-  }
-
-  picture(context) {
-    context.drawImage(this.canvas, 0, 0, this.host.width, this.host.height);
   }
 }

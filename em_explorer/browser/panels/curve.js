@@ -34,7 +34,7 @@ export default class Curve {
       zoom: "",
       layout: { ...this.threshold(), ...(log ? { margin: { l: 66 } } : {}) },
     });
-    chart.draw(this.traces(Infinity));
+    chart.draw(this.traces());
     this.heads.replaceChildren(...this.colours.map((colour) => element(".em-head", { style: `background:${colour}` })));
     const keys = data.lines.map((_, index) => element("span.em-key", { style: `--line-colour:${this.colours[index]}` }));
     this.keys.replaceChildren(...(keys.length > 1 ? keys : []));
@@ -57,10 +57,10 @@ export default class Curve {
     return { shapes: [{ type: "line", xref: "paper", x0: 0, x1: 1, y0: threshold.value, y1: threshold.value, line, label }] };
   }
 
-  traces(until) {
+  traces() {
     const single = this.data.lines.length === 1;
     return this.data.lines.flatMap(({ dash }, index) => {
-      const y = this.scale.values[index].slice(0, until + 1);
+      const y = this.scale.values[index].slice();
       const x = Array.from(y, (_, iteration) => this.axis.place(iteration));
       const color = this.colours[index];
       const mode = y.length <= MOST_MARKED && single ? "lines+markers" : "lines";
@@ -73,7 +73,6 @@ export default class Curve {
 
   draw({ parameters: time, iteration }) {
     const { chart, scale, data } = this;
-    this.iteration = iteration;
     const edge = this.pixelOf(time) + 0.5;
     const layer = chart.plot.querySelector(".scatterlayer");
     if (layer) layer.style.clipPath = `polygon(0 0, ${edge}px 0, ${edge}px 100%, 0 100%) view-box`;
@@ -117,9 +116,5 @@ export default class Curve {
     });
     const hint = element(".em-muted", {}, "Click to go there");
     chart.showTip(chart.pointer, element("b", {}, `Iteration ${iteration}`), ...lines, hint);
-  }
-
-  picture(context) {
-    return this.chart.picture(context, this.traces(this.iteration));
   }
 }

@@ -91,9 +91,4 @@ export default class Fan {
       { x: x.slice(-1), y: y.slice(-1), mode: "markers", marker: { size: 12, color: colour, line: { color: text, width: 2 } } },
     ]);
   }
-
-  picture(context) {
-    context.drawImage(this.context.canvas, ...this.chart.corner, ...this.chart.size);
-    return this.chart.picture(context);
-  }
 }

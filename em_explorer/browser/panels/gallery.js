@@ -92,18 +92,4 @@ export default class Gallery {
   }
 
   draw() {}
-
-  picture(context) {
-    const whole = this.strip.getBoundingClientRect();
-    Object.assign(context, { font: `600 13px ${this.host.theme.font}`, fillStyle: this.host.theme.text });
-    for (const card of this.strip.children) {
-      const [above, canvas, below] = card.children;
-      const { left, top, right, width, height } = canvas.getBoundingClientRect();
-      if (left < whole.left || right > whole.right) continue;
-      const [x, y] = [left - whole.left, top - whole.top];
-      context.drawImage(canvas, x, y, width, height);
-      context.fillText([...above.children].map((part) => part.textContent).join(" · "), x + 6, y - 6);
-      context.fillText(below.firstChild.textContent, x + 6, y + height + 14);
-    }
-  }
 }

@@ -37,7 +37,7 @@ export default class Scatter extends MixturePanel {
 
   viewMenus() {
     const { columns, view } = this.data;
-    if (!columns) return [];
+    if (!columns || !this.host.isLive) return [];
     const named = columns.map((column) => [column, column]);
     const choose = (across, up) =>
       this.host.send({ view: across === null ? null : [across, [up, ...columns].find((name) => name && name !== across)] });

@@ -78,6 +78,7 @@ export default class Series {
     const keys = Array.from({ length: k > MOST_STATES_LISTED ? 0 : k }, (_, j) =>
       element("span.em-state", {}, swatch(colour(j)), j && k > 3 ? j + 1 : `State ${j + 1}`),
     );
+    if (!this.host.isLive) return keys;
     const choices = columns.map((name) => [name, name]);
     const chooser = menu("Column shown", choices, column, (name) => this.host.send({ column: name }));
     const slider = element("input.em-window", {
@@ -142,11 +143,5 @@ export default class Series {
       element(".em-muted", {}, track.last ? `Probabilities at iteration ${iteration}` : "Probabilities"),
       ...shares.flatMap((share, j) => (share > least ? [listed(share, j)] : [])),
     ];
-  }
-
-  async picture(context) {
-    this.bands.picture(context);
-    this.values.picture(context);
-    await this.chart.picture(context);
   }
 }

@@ -61,8 +61,4 @@ export default class Step {
     const iteration = data.iterations[frame];
     this.host.setReadout(`${theta(iteration - 1)} → ${theta(iteration)}: ΔL = ${number(whole, 4)}`);
   }
-
-  picture(context) {
-    return this.chart.picture(context);
-  }
 }

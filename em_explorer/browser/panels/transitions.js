@@ -36,17 +36,4 @@ export default class Transitions {
       if (this.decimals) setText(cell, exact[at].toFixed(this.decimals));
     });
   }
-
-  picture(context) {
-    const whole = this.host.element.getBoundingClientRect();
-    Object.assign(context, { textAlign: "center", textBaseline: "middle" });
-    for (const cell of this.host.element.querySelectorAll("th, td")) {
-      const { left, top, width, height } = cell.getBoundingClientRect();
-      const style = getComputedStyle(cell);
-      context.fillStyle = style.backgroundColor;
-      context.fillRect(left - whole.left, top - whole.top, width - 2, height - 2);
-      Object.assign(context, { fillStyle: style.color, font: `${style.fontWeight} ${style.fontSize} ${style.fontFamily}` });
-      context.fillText(cell.textContent, left - whole.left + width / 2, top - whole.top + height / 2);
-    }
-  }
 }

@@ -1,5 +1,5 @@
 // Painting a series on canvases beneath a chart whose x counts steps: bands of probability, the values, and paths.
-import { clamp, element } from "../dom.js";
+import { clamp, element, pixelRatio } from "../dom.js";
 import { colour, faded, palette } from "../theme.js";
 
 const BAND_OPACITY = 0.36;
@@ -15,7 +15,7 @@ export class Layer {
 
   cleared() {
     const { width, height } = this.chart.host;
-    const scale = Math.ceil(Math.min(devicePixelRatio, 2));
+    const scale = Math.ceil(pixelRatio());
     if (this.canvas.width !== width * scale || this.canvas.height !== height * scale) {
       Object.assign(this.canvas, { width: width * scale, height: height * scale });
       this.canvas.style.cssText = `width:${width}px;height:${height}px`;
@@ -25,10 +25,6 @@ export class Layer {
     context.scale(scale, scale);
     context.translate(...this.chart.corner);
     return context;
-  }
-
-  picture(context) {
-    context.drawImage(this.canvas, 0, 0, this.chart.host.width, this.chart.host.height);
   }
 }
 

@@ -2,7 +2,6 @@
 import { clamp, element } from "../dom.js";
 import { baseLayout, CONFIG, plotlyText } from "../theme.js";
 import { glide, signatureOf } from "./glide.js";
-import { drawFigure } from "./picture.js";
 
 const LEAST_DRAG = 6;
 const span = ([low, high]) => high - low;

@@ -104,6 +104,19 @@ class Clock {
     if (!this.playing) this.seek(Math.floor(this.goal));
   }
 
+  /** Where playback would stand every so many `seconds`, at most `most` times. */
+  positions(seconds, most) {
+    const passed = [];
+    for (let at = 0; at < this.last && passed.length < most; at += seconds * this.#playingPace(at)) passed.push(at);
+    return passed;
+  }
+
+  /** Draw any moment of playback at once, with the clock stopped. */
+  show(position) {
+    Object.assign(this, { position, goal: this.last });
+    for (const listener of this.listeners) listener();
+  }
+
   #head(goal, playing) {
     this.goal = clamp(goal, 0, this.last);
     if (!playing && reducedMotion.matches) this.position = this.goal;
@@ -114,9 +127,13 @@ class Clock {
   }
 
   #pace() {
-    if (!this.playing) return Math.max(STEPS_A_SECOND * this.stride, 8 * Math.abs(this.goal - this.position));
+    if (this.playing) return this.#playingPace(this.position);
+    return Math.max(STEPS_A_SECOND * this.stride, 8 * Math.abs(this.goal - this.position));
+  }
+
+  #playingPace(position) {
     if (this.split) return this.speed * SPLIT_ITERATIONS_A_SECOND;
-    return this.speed * ITERATIONS_A_SECOND * Math.max(1, this.position / STEADY_ITERATIONS);
+    return this.speed * ITERATIONS_A_SECOND * Math.max(1, position / STEADY_ITERATIONS);
   }
 
   #tick(now) {

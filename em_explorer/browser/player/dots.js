@@ -1,6 +1,5 @@
 // Painting thousands of dots straight into a canvas's pixels, beneath a chart.
-import { element } from "../dom.js";
-import { SCALE } from "./picture.js";
+import { element, pixelRatio } from "../dom.js";
 
 const stamps = new Map();
 
@@ -30,8 +29,8 @@ export class Dots {
   }
 
   /** `pixels` is (n, 2), `colours` (n, 3) and `radii` (n,). Those with `hollow` set are rings. */
-  paint(look, scale = Math.min(devicePixelRatio, 2)) {
-    const { pixels, colours, radii, hollow, opacity } = (this.look = look);
+  paint({ pixels, colours, radii, hollow, opacity }) {
+    const scale = pixelRatio();
     const [width, height] = this.chart.size.map((side) => Math.ceil(side * scale));
     if (this.image?.width !== width || this.image?.height !== height) {
       Object.assign(this.canvas, { width, height });
@@ -58,10 +57,5 @@ export class Dots {
       }
     }
     this.context.putImageData(this.image, 0, 0);
-  }
-
-  picture(context) {
-    this.paint(this.look, SCALE);
-    context.drawImage(this.canvas, ...this.chart.corner, ...this.chart.size);
   }
 }

@@ -15,7 +15,7 @@ export class Handles {
   constructor(chart, onMove) {
     Object.assign(this, { chart, onMove, layer: element(".em-handles"), prompt: element(".em-prompt", { hidden: true }) });
     const title = "Click the chart once for each starting mean";
-    this.button = element("button.em-chip", { type: "button", title, "aria-pressed": false }, "Place means");
+    this.button = element("button.em-chip.em-live", { type: "button", title, "aria-pressed": false }, "Place means");
     this.button.onclick = () => (this.next === null ? this.ask(0) : this.finish());
     chart.area.append(this.layer, this.prompt);
     chart.onClick = (pixel) => this.place(pixel);
@@ -28,7 +28,7 @@ export class Handles {
       this.grips = places.map((_, j) => this.draggable(element(".em-grip", { title: `Drag to restart mean ${j + 1}` }), j));
       this.layer.replaceChildren(...this.grips, ...this.handles);
     }
-    this.layer.inert = !movable;
+    this.layer.inert = !(movable && this.chart.host.isLive);
     this.ask(null);
   }
 
@@ -102,21 +102,5 @@ export class Handles {
     this.ask(null);
     if (this.changed) this.onMove(this.places);
     this.changed = false;
-  }
-
-  picture(context, theme) {
-    context.translate(...this.chart.corner);
-    Object.assign(context, { lineWidth: 2, textAlign: "center", textBaseline: "middle", font: `600 11px ${theme.font}` });
-    this.places.forEach(([x, y], j) => {
-      if (this.handles[j].hidden) return;
-      const pixel = [this.chart.pixelX(x), this.chart.pixelY(this.level ?? y)];
-      Object.assign(context, { fillStyle: theme.background, strokeStyle: colour(j) });
-      context.beginPath();
-      context.arc(...pixel, 9, 0, 2 * Math.PI);
-      context.fill();
-      context.stroke();
-      context.fillStyle = theme.text;
-      context.fillText(j + 1, ...pixel);
-    });
   }
 }

@@ -31,7 +31,7 @@ document.addEventListener("keydown", noteKey, true);
 
 /** Call this as a key goes down, before the controls hear of it. `player` is the element that holds the panels. */
 export function pressKey(event, clock, player) {
-  if (!KEYS[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!KEYS[event.key] || event.ctrlKey || event.metaKey || event.altKey || event.target.closest("dialog")) return;
   const control = event.target.closest(CONTROLS);
   if (control === clicked && control?.matches(DONE_WITH_ONCE_CLICKED)) control.blur();
   else if (control && !(player.contains(control) && leavesToThePlayer(control, event.key))) return;

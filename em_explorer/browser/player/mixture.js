@@ -35,7 +35,7 @@ export class MixturePanel {
       ...(data.movable ? [this.handles.button] : []),
     ];
     this.host.tools.replaceChildren(...(data.tools ? tools : []));
-    this.host.setNote(data.note, data.movable ? HINT : "");
+    this.host.setNote(data.note, data.movable && this.host.isLive ? HINT : "");
   }
 
   /** A switch, or with `choices` a menu, for one of the options. */
@@ -52,11 +52,5 @@ export class MixturePanel {
     this.cloud.draw(moment);
     this.chart.draw(this.traces(moment));
     this.handles.draw(rowsOf(this.data.means.at(moment.parameters), this.data.names.length));
-  }
-
-  async picture(context) {
-    this.cloud.dots.picture(context);
-    await this.chart.picture(context);
-    this.handles.picture(context, this.host.theme);
   }
 }

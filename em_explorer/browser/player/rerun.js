@@ -7,8 +7,8 @@ let dueBy = 0;
 
 const expect = () => (dueBy = performance.now() + QUICK_MS);
 const note = () => (app.dataset.testScriptState === "running" ? expect() : (dueBy = 0));
-new MutationObserver(note).observe(app, { attributeFilter: ["data-test-script-state"] });
+if (app) new MutationObserver(note).observe(app, { attributeFilter: ["data-test-script-state"] });
 // Streamlit shows that it is running only once the server says so.
-app.addEventListener("keydown", ({ key, target }) => key === "Enter" && target.matches("input") && expect(), true);
+app?.addEventListener("keydown", ({ key, target }) => key === "Enter" && target.matches("input") && expect(), true);
 
 export const isAnswerDue = () => performance.now() < dueBy;

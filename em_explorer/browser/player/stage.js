@@ -1,19 +1,16 @@
 // Lays out panels and draws them as a clock moves. em_explorer/pictures/__init__.py explains how to write a panel.
-import { element, setText } from "../dom.js";
+import { element, loadStyles, pixelRatio, setText } from "../dom.js";
 import { moduleAt } from "../modules.js";
 import { themeOf } from "../theme.js";
 import { clockNamed } from "./clock.js";
 import { pressKey } from "./keys.js";
-import { savePicture } from "./picture.js";
 import { isAnswerDue } from "./rerun.js";
+import { offerToSave } from "./saving.js";
 import "./tabs.js";
 import { unpack } from "./track.js";
 import { Transport } from "./transport.js";
 
-await new Promise((onload) => {
-  const href = new URL("player.css", import.meta.url);
-  document.head.append(element("link", { rel: "stylesheet", href, onload }));
-});
+await loadStyles(import.meta.resolve("./player.css"));
 
 // Streamlit announces neither a change of theme nor, in time, the removal of a component.
 const WATCH_MS = 300;
@@ -41,8 +38,7 @@ class Stage {
     root.replaceChildren(this.area);
     if (timeline) {
       this.clock.load(timeline);
-      const save = () => savePicture(this.area, this.slots, this.theme, `em-iteration-${this.clock.moment.iteration}`);
-      this.transport = new Transport(this.clock, save);
+      this.transport = new Transport(this.clock, () => offerToSave(this));
       root.append(this.transport.element);
     }
     this.watch();
@@ -114,7 +110,8 @@ class Stage {
         setText(note, (note.title = text || hint));
         note.classList.toggle("em-hint", !text);
       },
-      send: (value) => this.send("event", { panel: index, value }),
+      isLive: Boolean(this.send),
+      send: (value) => this.send?.("event", { panel: index, value }),
       redraw: () => slot.loaded && slot.panel.draw(this.clock.moment),
       reload: () => {
         slot.loaded = null;
@@ -145,7 +142,7 @@ class Stage {
     this.theme = themeOf(this.root);
     for (const slot of slots) {
       const { clientWidth: width, clientHeight: height } = slot.host.element;
-      const circumstances = JSON.stringify([width, height, devicePixelRatio, this.theme]);
+      const circumstances = JSON.stringify([width, height, pixelRatio(), this.theme]);
       if (circumstances === slot.loaded || !width || !height) continue;
       Object.assign(slot.host, { width, height, theme: this.theme });
       slot.panel.load(slot.data);

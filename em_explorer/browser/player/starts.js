@@ -1,14 +1,11 @@
 // What the panels about many starts share: their styles, and canvases that are sharp on any screen.
-import { element, swatch } from "../dom.js";
+import { element, loadStyles, pixelRatio, swatch } from "../dom.js";
 
-await new Promise((onload) => {
-  const href = new URL("starts.css", import.meta.url);
-  document.head.append(element("link", { rel: "stylesheet", href, onload }));
-});
+await loadStyles(import.meta.resolve("./starts.css"));
 
 /** Clear a canvas to this size in CSS pixels, and give its context. */
 export function blank(canvas, width, height) {
-  const scale = Math.min(Math.max(devicePixelRatio, 1), 2);
+  const scale = pixelRatio();
   Object.assign(canvas, { width: Math.ceil(width * scale), height: Math.ceil(height * scale) });
   const context = canvas.getContext("2d");
   context.scale(scale, scale);
@@ -31,5 +28,5 @@ export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${
 export const runLines = (outcome, iterations, short) => [
   element("div", {}, swatch(outcome.colour), [outcome.name, outcome.height].filter(Boolean).join(" · ")),
   element("div", {}, `${short ? "Stopped on the way there after " : ""}${counted(iterations, "iteration")}`),
-  element(".em-muted", {}, "Click to play this run"),
+  element(".em-muted.em-live", {}, "Click to play this run"),
 ];

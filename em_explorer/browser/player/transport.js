@@ -23,7 +23,7 @@ function iconButton(icon, label, key, onclick) {
 }
 
 export class Transport {
-  constructor(clock, savePicture) {
+  constructor(clock, save) {
     this.clock = clock;
     this.play = iconButton("play", "Play", "space", () => clock.toggle());
     this.play.classList.add("em-play");
@@ -44,8 +44,12 @@ export class Transport {
       element(".em-status", {}, this.count, this.phase),
       menu("Speed", SPEEDS, clock.speed, (speed) => (clock.speed = speed)),
       toggle("E and M apart", clock.split, (split) => clock.setSplit(split), explained),
-      element("button.em-chip", { type: "button", title: "Download the chart as PNG", onclick: savePicture }, "PNG"),
+      element("button.em-chip", { type: "button", title: "Save a picture, a video or a web page", onclick: save }, "Save"),
     );
+  }
+
+  get caption() {
+    return [this.count.textContent, this.phase.textContent].filter(Boolean).join(" · ");
   }
 
   draw({ position, iteration, last, phase, finished }) {

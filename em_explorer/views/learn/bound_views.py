@@ -44,7 +44,6 @@ def bound_view() -> None:
             "path": result.trace.params.means[:, 0, 0],
             "climbed": result.trace.log_likelihood,
             "range": [low - 0.12 * (high - low), high + 0.09 * (high - low)],
-            "note": "Drag the ① or click the chart to start somewhere else.",
         }
         panel = pictures.Panel.of(
             "bound", data, last=result.n_iter, title="L and its bound B", on_event=_restart("one")
@@ -66,7 +65,6 @@ def map_view() -> None:
             "path": result.trace.params.means[..., 0],
             "radii": hills.safe_radii(result),
             "climbed": result.trace.log_likelihood,
-            "note": "Stronger blue is higher. Drag the start or click the map.",
         }
         panel = pictures.Panel.of("contours", data, last=result.n_iter, title="Contours of L", on_event=_restart("two"))
         return _ending(result, heights.max(), "summit"), _with_company(panel, result)
