@@ -83,10 +83,6 @@ export class Chart {
     this.host.Plotly.react(this.plot, traces, this.layout, { ...CONFIG, staticPlot: true });
   }
 
-  picture(context, traces = this.traces) {
-    return drawFigure(context, this.host.Plotly, { data: traces, layout: this.layout });
-  }
-
   pixelX(x) {
     return ((x - this.ranges[0][0]) / span(this.ranges[0])) * this.size[0];
   }
