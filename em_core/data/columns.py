@@ -106,7 +106,7 @@ def checked_weights(weights: Any, rows: int) -> np.ndarray | None:
         row = unusable.argmax()
         raise InputError(f"A row's weight must be from 0 to 1e15, but row {row + 1:,} has {checked[row]:g}.")
     if not checked.any():
-        raise InputError("Every row's weight is 0, so there is nothing to fit.")
+        raise InputError("Every row's weight is zero, so there is nothing to fit.")
     return checked
 
 
