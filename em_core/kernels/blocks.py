@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from em_core.kernels import lanes
-from em_core.kernels.compiler import kernel, routine
+from em_core.kernels.compiler import allocating_routine, routine
 from em_core.kernels.lanes import WIDTH, cell, load, spread, store
 from em_core.kernels.layout import BLOCK, Floats, Ints, Layout, Rows, aligned_lines, view
 
@@ -21,11 +21,13 @@ class Scratch(NamedTuple):
     indices: Ints  # (BLOCK,)
 
 
-@kernel
+@allocating_routine
 def make_scratch(layout: Layout) -> Scratch:
     d = layout.d
     lines, means, indices = aligned_lines(2 * d + 7), np.empty((layout.k + 1, d)), np.empty(BLOCK, np.int64)
-    lines[:] = 0.0
+    for line in range(len(lines)):
+        for row in range(0, BLOCK, WIDTH):
+            store(lines, line, row, spread(0.0))
     squares, counts = np.empty((2, d, d)), np.empty(layout.labels)
     return Scratch(lines[:d], lines[d:-6], lines[-6:-4], lines[-4:], squares, means, counts, indices)
 

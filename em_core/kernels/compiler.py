@@ -1,5 +1,6 @@
 """How kernels are compiled, and where the machine code is kept. The only file that reaches into numba's internals."""
 
+import gc
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,7 +11,8 @@ from typing import Any
 
 import numba
 from numba.core import cgutils
-from numba.core.codegen import get_host_cpu_features
+from numba.core.codegen import JITCodeLibrary, get_host_cpu_features
+from numba.core.compiler import Compiler
 from numba.np.arrayobj import populate_array
 from platformdirs import user_cache_path
 
@@ -36,7 +38,38 @@ def _cache_folder() -> Path | None:
 CACHE_FOLDER = _cache_folder()
 
 # Sums may be reordered, so that they vectorise; NaN and infinity keep their meaning.
-_compile: Any = partial(numba.njit, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}, "no_cfunc_wrapper": True}
+
+
+class _KernelCompiler(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        """Compiling makes millions of objects, and searching them for cycles would take an eighth of its time."""
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(function)
+        finally:
+            if collecting:
+                gc.enable()
+
+
+class _Instructions(JITCodeLibrary):
+    """Left unoptimised, and with no machine code: the kernel that takes them in does both, once."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _RoutineCompiler(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Instructions(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.flags.no_compile = True
+        compiled, key = super().compile_extra(function), {}.get  # numba knows a function by a built-in of its own
+        compiled.target_context.insert_user_function(key, compiled.fndesc, [compiled.library])
+        return compiled._replace(entry_point=key)
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -44,14 +77,17 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     others_folder = numba.config.CACHE_DIR  # type: ignore[attr-defined]
     numba.config.CACHE_DIR = str(CACHE_FOLDER)  # type: ignore[attr-defined]
     try:
-        return _compile(function, cache=CACHE_FOLDER is not None, no_cfunc_wrapper=True)
+        return numba.njit(function, nogil=True, cache=bool(CACHE_FOLDER), pipeline_class=_KernelCompiler, **_OPTIONS)
     finally:
         numba.config.CACHE_DIR = others_folder  # type: ignore[attr-defined]
 
 
-def routine(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile a function that only kernels call. It allocates nothing, so it need not count references."""
-    return _compile(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
+def routine(function: Callable[..., Any], allocates: bool = False) -> Callable[..., Any]:
+    """Compile a function into the kernels that call it. One that allocates nothing need not count references."""
+    return numba.extending.register_jitable(_nrt=allocates, pipeline_class=_RoutineCompiler, **_OPTIONS)(function)
+
+
+allocating_routine = partial(routine, allocates=True)
 
 
 def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:

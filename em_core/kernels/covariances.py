@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from em_core.kernels.compiler import kernel, routine
+from em_core.kernels.compiler import allocating_routine, routine
 from em_core.kernels.layout import EQUAL, IDENTITY, ORIENTATION, SHAPE, UNFITTED, VARIABLE, VOLUME, Floats
 from em_core.kernels.matrices import add_outer, add_scaled, clear, invert_whitened, set_scaled, trace_of_product, whiten
 
@@ -135,7 +135,7 @@ def _express(matrix: Floats, axes: Floats, spare: Floats, out: Floats) -> None:
     _multiply_transposed(spare, axes, out)
 
 
-@kernel
+@allocating_routine
 def _principal_axes(matrix: Floats, axes: Floats, variances: Floats) -> bool:
     d = len(matrix)
     for i in range(d):
@@ -149,7 +149,7 @@ def _principal_axes(matrix: Floats, axes: Floats, variances: Floats) -> bool:
     return True
 
 
-@kernel
+@allocating_routine
 def constrain(
     vector: Floats, scatters: Floats, counts: Floats, previous: Floats, rounds: int, work: Floats, out: Floats
 ) -> int:

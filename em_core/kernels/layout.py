@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
-from numba.extending import lower_builtin, register_jitable, type_callable
+from numba.extending import lower_builtin, type_callable
 from numpy.typing import NDArray
 
-from em_core.kernels.compiler import emit_view, intrinsic
+from em_core.kernels.compiler import allocating_routine, emit_view, intrinsic, routine
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -109,7 +109,7 @@ counts_of, masses_of = _view("end", "labels"), _view("end + labels", "k")
 centres_of, scatters_of, tail_sums_of = means_of, covariances_of, tails_of
 
 
-@register_jitable
+@routine
 def has_heavy_tails(layout: Layout) -> bool:
     return layout.tails < layout.end
 
@@ -220,7 +220,7 @@ def feature_blocks(n: int, features: Sequence[tuple[Table, Any, Floats]]) -> tup
     return indices, values, np.array(kinds, np.int64).reshape(-1, 3)
 
 
-@register_jitable
+@allocating_routine
 def aligned_lines(count: int) -> Floats:
     """An empty (count, BLOCK) that begins on a cache line. Otherwise every load of eight lanes would straddle two."""
     memory = np.empty(count * BLOCK + 7)
