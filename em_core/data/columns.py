@@ -93,7 +93,11 @@ def checked_numbers(name: str, numbers: np.ndarray, words: pd.Series) -> np.ndar
 
 
 def checked_weights(weights: Any, rows: int) -> np.ndarray | None:
-    """Frequency weights as floats, one a row."""
+    """How many rows each row counts for.
+
+    Whole numbers are frequencies. Others are sampling weights, which say whom a row stands for and add no evidence, so
+    they are scaled to sum to Kish's (1965) effective sample size, (Σw)² / Σw².
+    """
     if weights is None:
         return None
     try:
@@ -107,7 +111,10 @@ def checked_weights(weights: Any, rows: int) -> np.ndarray | None:
         raise InputError(f"A row's weight must be from 0 to 1e15, but row {row + 1:,} has {checked[row]:g}.")
     if not checked.any():
         raise InputError("Every row's weight is zero, so there is nothing to fit.")
-    return checked
+    if np.allclose(checked, whole := checked.round(), rtol=1e-12, atol=0):
+        return whole
+    checked /= checked.max()
+    return checked * (checked.sum() / (checked @ checked))
 
 
 _NO_WORDS = pd.Series([], dtype=int)

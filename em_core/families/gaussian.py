@@ -29,7 +29,7 @@ from em_core.families.spurious import Ellipsoids
 from em_core.families.structures import checked_covariances
 from em_core.kernels.blocks import Scratch, padded_rows
 from em_core.kernels.compiler import kernel, routine
-from em_core.kernels.covariances import constrain
+from em_core.kernels.covariances import constrain, turns_axes
 from em_core.kernels.gaps import LOG_TWO_PI, complete_block, condition_gaps, has_gaps
 from em_core.kernels.gaussian_blocks import (
     gather_heavy_rows,
@@ -155,6 +155,7 @@ def _maximise(
     prior: Conjugate,
     floors: Floats,
     rounds: int,
+    may_turn: bool | None,
     fixed: Flags,
     statistics: Floats,
     vectors: Floats,
@@ -193,7 +194,7 @@ def _maximise(
             elif not counts[c] > 0:
                 new[FAULT] = 1 + c
         if any_free and not new[FAULT]:
-            new[FAULT] = constrain(old, scatters, counts, previous, rounds, work, covariances)
+            new[FAULT] = constrain(old, scatters, counts, previous, rounds, may_turn, work, covariances)
         for c in range(k):
             if fixed_covariances[c, 0, 0]:
                 set_scaled(covariances[c], 1.0, previous[c], diagonal)
@@ -339,7 +340,8 @@ class Gaussian(Family):
         _derive(site.layout, site.prior, vectors)
 
     def maximise(self, site: Site, rounds: int, statistics: Floats, vectors: Floats, updated: Floats) -> None:
-        settings = site.layout, site.prior, site.floors, rounds, site.fixed
+        may_turn = True if len(vectors) != 1 or turns_axes(vectors[0]) else None
+        settings = site.layout, site.prior, site.floors, rounds, may_turn, site.fixed
         parallel_for(_maximise, len(vectors), seconds_an_m_step(site.layout), *settings, statistics, vectors, updated)
 
     def spurious(self, site: Site, vectors: Floats, sizes: Floats, n: float, elsewhere: Overlap) -> Flags:

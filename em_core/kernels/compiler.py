@@ -56,6 +56,9 @@ class _KernelCompiler(Compiler):
 class _Instructions(JITCodeLibrary):
     """Left unoptimised, and with no machine code: the kernel that takes them in does both, once."""
 
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
     def _optimize_final_module(self) -> None:
         pass
 

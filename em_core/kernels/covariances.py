@@ -151,11 +151,19 @@ def _principal_axes(matrix: Floats, axes: Floats, variances: Floats) -> bool:
 
 @allocating_routine
 def constrain(
-    vector: Floats, scatters: Floats, counts: Floats, previous: Floats, rounds: int, work: Floats, out: Floats
+    vector: Floats,
+    scatters: Floats,
+    counts: Floats,
+    previous: Floats,
+    rounds: int,
+    may_turn: bool | None,
+    work: Floats,
+    out: Floats,
 ) -> int:
     """Write the best covariances of the vector's structure into the zeros of `out`, (k, d, d).
 
-    `work` is (3 k + 4, d, d) of scratch. Returns 0, or 1 + a component that has collapsed.
+    `work` is (3 k + 4, d, d) of scratch. Returns 0, or 1 + a component that has collapsed. `may_turn` is None when
+    no vector `turns_axes`, and then that long code is not compiled.
     """
     k, d = scatters.shape[0], scatters.shape[1]
     diagonal = vector[ORIENTATION] == IDENTITY
@@ -166,9 +174,29 @@ def constrain(
         sizes[c] = 1.0
         if vector[SHAPE] == EQUAL and vector[VOLUME] == VARIABLE and not vector[UNFITTED]:
             sizes[c] = math.exp(whiten(previous[c], d, diagonal, work[0]) / d)
-    if diagonal or vector[ORIENTATION] == vector[SHAPE]:  # the axes are fixed, or go with the shape
-        return _size_and_shape(vector, scatters, counts, diagonal, rounds, sizes, work, out)
+    if may_turn is not None and turns_axes(vector):
+        return _with_turned_axes(vector, scatters, counts, previous, rounds, sizes, work, out)
+    return _size_and_shape(vector, scatters, counts, diagonal, rounds, sizes, work, out)
 
+
+@routine
+def turns_axes(vector: Floats) -> bool:
+    """Otherwise the axes are the columns, or go with the shape."""
+    return vector[ORIENTATION] != IDENTITY and vector[ORIENTATION] != vector[SHAPE]
+
+
+@allocating_routine
+def _with_turned_axes(
+    vector: Floats,
+    scatters: Floats,
+    counts: Floats,
+    previous: Floats,
+    rounds: int,
+    sizes: Floats,
+    work: Floats,
+    out: Floats,
+) -> int:
+    k, d = scatters.shape[0], scatters.shape[1]
     axes, turned, variances = work[4 : 4 + k], work[4 + k : 4 + 2 * k], work[4 + 2 * k :]
     shared = vector[ORIENTATION] == EQUAL
     if shared:

@@ -39,6 +39,12 @@ def prepare(
     )
 
     findings = screened.findings
+    if weights is not None and (weights % 1).any():
+        message = (
+            "The weights are not whole numbers, so they are taken as sampling weights. They set each row's share, and "
+            f"the {len(weights):,} rows count as {weights.sum():,.0f}, their effective sample size."
+        )
+        findings += (Finding("sampling_weights", message),)
     if model.independent_rows and all(fact.has_gaps for fact in screened.facts.values()):
         telling = screened.values.keys() - screened.schema.inputs.keys()
         empty = np.logical_and.reduce([np.isnan(screened.values[name]) for name in telling])
