@@ -2,8 +2,12 @@
 
 import numpy as np
 
-from em_core.engine.starts import Starter
+from em_core.caching import cached_property
+from em_core.engine.starts import Starter, whitened_by
 from em_core.kernels.layout import Floats, Ints
+
+KINDS_OF_MOVE = 4
+ALONG_WIDEST, AROUND_MISFIT, ALONG_LONGEST_WITHIN, AT_RANDOM = range(KINDS_OF_MOVE)
 
 
 def varied_labels(starter: Starter, count: int) -> Ints:
@@ -30,6 +34,14 @@ class Partition:
         self.labels = self._scores.argmax(axis=1)
         self._fits = np.take_along_axis(self._scores, self.labels[:, None], axis=1)[:, 0]
 
+    @cached_property
+    def _within(self) -> Floats:
+        """Coordinates in which the usual component is round, so that one holding two groups is long between them."""
+        coordinates, weights, k = self._starter.standardised, self._starter.weights, self._starter.k
+        sums = np.array([np.bincount(self.labels, weights * column, k) for column in coordinates])
+        centres = sums / (np.bincount(self.labels, weights, k) + 1e-300)
+        return whitened_by(coordinates - centres[:, self.labels], weights, coordinates)
+
     def grown(self, count: int) -> Ints:
         """(count, n): labellings with one more component, labelled k."""
         return np.array([self._with_another(self.labels.copy(), self._starter.k, move) for move in range(count)])
@@ -39,7 +51,9 @@ class Partition:
         starter, others = self._starter, self._scores.copy()
         np.put_along_axis(others, self.labels[:, None], -np.inf, axis=1)
         losses = np.bincount(self.labels, (self._fits - others.max(axis=1)) * starter.weights, starter.k)
-        spared = np.argsort(losses)[(starter.random.geometric(max(0.3, 1 / starter.k), count) - 1) % starter.k]
+        ranks = (starter.random.geometric(max(0.3, 1 / starter.k), count) - 1) % starter.k
+        ranks[:KINDS_OF_MOVE] = 0  # the likeliest moves are not left to chance
+        spared = np.argsort(losses)[ranks]
         second = others.argmax(axis=1)
         moves = enumerate(spared)
         return np.array([self._with_another(np.where(self.labels == k, second, self.labels), k, at) for at, k in moves])
@@ -47,9 +61,10 @@ class Partition:
     def _with_another(self, labels: Ints, label: int, move: int) -> Ints:
         """Give `label` to one side of a component or, one time in four, to the rows around one that fits badly."""
         starter, random = self._starter, self._starter.random
-        coordinates, weights = starter.standardised, starter.weights
-        if move % 4 == 1:
-            rank = 0 if move == 1 else int(random.random() ** 3 * starter.n / 10)
+        kind, first_of_kind = move % KINDS_OF_MOVE, move < KINDS_OF_MOVE
+        coordinates, weights = self._within if kind == ALONG_LONGEST_WITHIN else starter.standardised, starter.weights
+        if kind == AROUND_MISFIT:
+            rank = 0 if first_of_kind else int(random.random() ** 3 * starter.n / 10)
             distances = ((coordinates - coordinates[:, np.argpartition(self._fits, rank)[rank], None]) ** 2).sum(axis=0)
             size = min(2 * len(coordinates) + 2, starter.n // (starter.k + 1))
             labels[np.argpartition(distances, size)[:size]] = label
@@ -58,12 +73,13 @@ class Partition:
         sizes = np.bincount(labels, weights, starter.k)
         sums = np.array([np.bincount(labels, weights * column, starter.k) for column in coordinates])
         squares = np.bincount(labels, weights * (coordinates**2).sum(axis=0), starter.k)
-        widths = np.maximum(squares - (sums**2).sum(axis=0) / (sizes + 1e-300), 0) if move % 2 == 0 else sizes
-        chosen = widths.argmax() if move == 0 else (widths / random.exponential(size=starter.k)).argmax()
+        widths = sizes if kind == AT_RANDOM else np.maximum(squares - (sums**2).sum(axis=0) / (sizes + 1e-300), 0)
+        by_chance = kind == AT_RANDOM or not first_of_kind
+        chosen = (widths / random.exponential(size=starter.k) if by_chance else widths).argmax()
         members = np.flatnonzero(labels == chosen)
         deviations = coordinates[:, members] - sums[:, chosen, None] / (sizes[chosen] + 1e-300)
         side = random.normal(size=len(coordinates)) @ deviations > 0
-        for _ in range(0 if move % 4 == 3 else 3):
+        for _ in range(0 if kind == AT_RANDOM else 3):
             side = (deviations @ (side * weights[members])) @ deviations > 0
         labels[members[side]] = label
         return labels

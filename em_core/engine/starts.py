@@ -38,8 +38,7 @@ class Starter:
     @cached_property
     def whitened(self) -> Floats:
         """The same rows with no correlation left, in which long parallel groups lie apart."""
-        variances, axes = np.linalg.eigh(self.standardised * (self.weights / self.weights.sum()) @ self.standardised.T)
-        return (axes / np.sqrt(np.maximum(variances, 1e-12) + 1e-9 * variances[-1])).T @ self.standardised
+        return whitened_by(self.standardised, self.weights, self.standardised)
 
     def random_rows(self, count: int) -> Ints:
         """(count, k) rows, which differ within a start while there are different rows left."""
@@ -159,6 +158,12 @@ class Starter:
             problem.means(vectors)[:] = problem.means(problem.neutral) + self.standardised[:d].T[rows] * problem.spreads
             problem.covariances(vectors)[:] = problem.covariances(problem.neutral) / self.k ** (2 / d)
         return problem.project(vectors)
+
+
+def whitened_by(deviations: Floats, weights: Floats, coordinates: Floats) -> Floats:
+    """The coordinates, turned and scaled so that the deviations would have unit covariance."""
+    variances, axes = np.linalg.eigh(deviations * (weights / weights.sum()) @ deviations.T)
+    return (axes / np.sqrt(np.maximum(variances, 1e-12) + 1e-9 * variances[-1])).T @ coordinates
 
 
 def first_m_step(problem: Estimation, statistics: Floats, letters: Floats | None = None) -> Floats:

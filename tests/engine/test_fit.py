@@ -113,3 +113,13 @@ def test_small_tables_are_not_cut_into_flat_pieces(n, d):
 def test_a_small_group_is_real_beside_a_wide_neighbour_too():
     optima = em.fit(em.Mixture(3), reference("galaxies").velocity).optima
     assert [optimum.log_likelihood for optimum in optima[:2]] == pytest.approx([-203.179, -209.733], abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", [3, 20])
+def test_two_close_groups_among_many_rows_are_not_merged(seed):
+    random = np.random.default_rng(seed)
+    centres = random.normal(size=(6, 5)) * 4
+    centres[1] = centres[0] + [2.4, 0, 0, 0, 0]
+    rows = centres[random.integers(6, size=200_000)] + random.normal(size=(200_000, 5))
+    from_the_truth = em.run(em.Mixture(6), rows, {"means": centres, "covariances": 1}, max_iter=5)
+    assert em.fit(em.Mixture(6), rows).log_likelihood >= from_the_truth.log_likelihood
