@@ -3,21 +3,21 @@
 import numpy as np
 
 from em_core.caching import cached_property
-from em_core.engine.starts import Starter, whitened_by
-from em_core.kernels.layout import Floats, Ints
+from em_core.engine.starts import Starter, whitened
+from em_core.kernels.layout import Flags, Floats, Ints
 
 KINDS_OF_MOVE = 4
-ALONG_WIDEST, AROUND_MISFIT, ALONG_LONGEST_WITHIN, AT_RANDOM = range(KINDS_OF_MOVE)
+ALONG_WIDEST, AROUND_MISFIT, BETWEEN_HUMPS, AT_RANDOM = range(KINDS_OF_MOVE)
 
 
 def varied_labels(starter: Starter, count: int) -> Ints:
     """(count, n). Variety matters more than number: each kind finds optima that the others miss."""
     kinds = np.bincount(np.array([0, 2, 1, 3, 4, 2, 3, 4, 1, 2, 3, 4])[np.arange(count) % 12], minlength=5)
-    plain, whitened = starter.standardised, starter.whitened
+    plain = starter.standardised
     makers = [
         lambda count: starter.cluster(plain, starter.best_spread_rows(count), rounds=4),
         lambda count: starter.cluster(plain, starter.spread_rows(count, plain)),
-        lambda count: starter.cluster(whitened, starter.random_rows(count)),
+        lambda count: starter.cluster(starter.whitened, starter.random_rows(count)),
         lambda count: starter.cluster(plain, starter.random_rows(count)),
         lambda count: starter.random.integers(starter.k, size=(count, starter.n)),
     ]
@@ -35,12 +35,20 @@ class Partition:
         self._fits = np.take_along_axis(self._scores, self.labels[:, None], axis=1)[:, 0]
 
     @cached_property
-    def _within(self) -> Floats:
-        """Coordinates in which the usual component is round, so that one holding two groups is long between them."""
-        coordinates, weights, k = self._starter.standardised, self._starter.weights, self._starter.k
-        sums = np.array([np.bincount(self.labels, weights * column, k) for column in coordinates])
-        centres = sums / (np.bincount(self.labels, weights, k) + 1e-300)
-        return whitened_by(coordinates - centres[:, self.labels], weights, coordinates)
+    def _flattest(self) -> tuple[Ints, Flags]:
+        """The rows of the component that most surely has two humps, and which of them lie on one side.
+
+        Two humps have a low kurtosis along the line between them, whatever the units (Peña, Prieto and Viladomat 2010).
+        """
+        starter, splits = self._starter, []
+        for label in np.unique(self.labels):
+            members = np.flatnonzero(self.labels == label)
+            rows, shares = starter.standardised[:, members], starter.weights[members] / starter.weights[members].sum()
+            rows = whitened(rows - rows @ shares[:, None], shares)
+            axis = np.linalg.eigh(rows * (shares * (rows**2).sum(axis=0)) @ rows.T)[1][:, 0]
+            along = axis @ rows
+            splits.append(((along**4 @ shares - 3) * np.sqrt(len(members)), members, along > 0))
+        return min(splits, key=lambda split: split[0])[1:]
 
     def grown(self, count: int) -> Ints:
         """(count, n): labellings with one more component, labelled k."""
@@ -62,7 +70,11 @@ class Partition:
         """Give `label` to one side of a component or, one time in four, to the rows around one that fits badly."""
         starter, random = self._starter, self._starter.random
         kind, first_of_kind = move % KINDS_OF_MOVE, move < KINDS_OF_MOVE
-        coordinates, weights = self._within if kind == ALONG_LONGEST_WITHIN else starter.standardised, starter.weights
+        coordinates, weights = starter.standardised, starter.weights
+        if move == BETWEEN_HUMPS:
+            members, side = self._flattest
+            labels[members[side]] = label
+            return labels
         if kind == AROUND_MISFIT:
             rank = 0 if first_of_kind else int(random.random() ** 3 * starter.n / 10)
             distances = ((coordinates - coordinates[:, np.argpartition(self._fits, rank)[rank], None]) ** 2).sum(axis=0)

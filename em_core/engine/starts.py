@@ -38,7 +38,7 @@ class Starter:
     @cached_property
     def whitened(self) -> Floats:
         """The same rows with no correlation left, in which long parallel groups lie apart."""
-        return whitened_by(self.standardised, self.weights, self.standardised)
+        return whitened(self.standardised, self.weights)
 
     def random_rows(self, count: int) -> Ints:
         """(count, k) rows, which differ within a start while there are different rows left."""
@@ -160,10 +160,10 @@ class Starter:
         return problem.project(vectors)
 
 
-def whitened_by(deviations: Floats, weights: Floats, coordinates: Floats) -> Floats:
-    """The coordinates, turned and scaled so that the deviations would have unit covariance."""
+def whitened(deviations: Floats, weights: Floats) -> Floats:
+    """(coordinates, n), turned and scaled to unit covariance."""
     variances, axes = np.linalg.eigh(deviations * (weights / weights.sum()) @ deviations.T)
-    return (axes / np.sqrt(np.maximum(variances, 1e-12) + 1e-9 * variances[-1])).T @ coordinates
+    return (axes / np.sqrt(np.maximum(variances, 1e-12) + 1e-9 * variances[-1])).T @ deviations
 
 
 def first_m_step(problem: Estimation, statistics: Floats, letters: Floats | None = None) -> Floats:
