@@ -1,20 +1,22 @@
-"""Recognising optima that are high only because a component of a continuous family is spurious."""
+"""Recognising optima that are high only because a component of a continuous family is spurious. There are two ways.
+
+A few rows happen to lie close together, or in line (McLachlan and Peel, 2000, section 3.10); or rounding has put many
+rows on one value.
+"""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import fdtri
 
 from em_core.data.facts import Facts
 from em_core.families.family import Overlap
 from em_core.kernels.layout import IDENTITY, ORIENTATION, SHAPE, VARIABLE, VOLUME, Flags, Floats
 
 FEWEST_ROWS = 8
-THIN, VERY_THIN = 8.0, 100.0  # how many times narrower in variance than the other components
-WELL_APART = 3.0  # Mahalanobis distances between two components
-APART_IN_OTHER_COLUMNS = 2.0
-ON_A_DIAGONAL = 8.0  # a precision, in recording steps: half the distance between a square lattice's diagonals
+THINNEST = 100.0  # a ratio of variances, as Hathaway (1985) bounds them
+APART_IN_OTHER_COLUMNS = 2.0  # standard deviations between two equal Gaussians (Helguero, 1904)
+DOUBT_IN_STEPS = 1.5  # so values three recording steps apart are just apart
 
 
 class Ellipsoids(NamedTuple):
@@ -29,113 +31,81 @@ class Ellipsoids(NamedTuple):
     facts: Sequence[Facts]
 
     def spurious(self, elsewhere: Overlap, regularised: bool = False) -> Flags:
-        return self._made_by_rounding(elsewhere) | (not regularised and self._on_a_few_rows())
+        return self._made_by_rounding(elsewhere) | (not regularised and self._made_by_chance())
 
-    @property
-    def spreads(self) -> Floats:
-        return np.array([fact.spread for fact in self.facts])
-
-    def _on_a_few_rows(self) -> Flags:
-        """(starts, k): components that are narrow because some few rows happen to lie close together, or in line.
-
-        Such a component is real if it lies where no other reaches, or gains more than picking its rows can explain.
-        """
+    def _made_by_chance(self) -> Flags:
+        """A component with a spread of its own, on few rows or far thinner than the rest, must pay its way by BIC."""
         sizes, n, means, covariances, precisions, constraints, _ = self
         k, d = means.shape[1:]
-        own_axes = constraints[:, ORIENTATION] == VARIABLE
-        own_spreads = (constraints[:, VOLUME] == VARIABLE) | (constraints[:, SHAPE] == VARIABLE)
         crowded = k > 2 and 2 * k * (d + 1) > n  # then even a shared covariance is flattened by the choice of pieces
-        needed = np.where(own_axes, max(2 * (d + 1), FEWEST_ROWS), FEWEST_ROWS * (own_spreads | crowded))[:, None]
-        spurious = np.zeros(sizes.shape, bool)
-        start, component = np.nonzero(sizes < 5 * needed)
+        own_axes = constraints[:, [ORIENTATION]] == VARIABLE
+        own_spread = (constraints[:, [VOLUME]] == VARIABLE) | (constraints[:, [SHAPE]] == VARIABLE) | crowded
+        pooled = np.einsum("sk,skij->sij", sizes / sizes.sum(axis=1, keepdims=True), covariances)
+        thin = np.einsum("skij,sij->sk", precisions, pooled) - (d - 1) > THINNEST
+        spurious = thin | (sizes < np.maximum(2 * (d + 1) * own_axes, FEWEST_ROWS * own_spread))
+        start, component = np.nonzero(spurious)
         if not len(start):
             return spurious
 
-        size, needed = sizes[start, component], needed[start, 0]
-        pooled = np.einsum("sk,skij->sij", sizes / sizes.sum(axis=1, keepdims=True), covariances)[start]
-        thinness = np.einsum("sij,sij->s", precisions[start, component], pooled) - (d - 1)
-        unusually_few = (n > 4 * k * needed) | crowded
-        suspect = np.where(size < needed, (thinness > THIN) | (size < d + 1) | unusually_few, thinness > VERY_THIN)
-        start, component, size, pooled, needed = (array[suspect] for array in (start, component, size, pooled, needed))
-        if not len(start):
-            return spurious
-
-        offsets = means[start] - means[start, component, None]
-        distances = np.einsum("ski,skij,skj->sk", offsets, precisions[start], offsets)
-        # A neighbour that has too few rows itself seems to reach nowhere, so it is given the usual covariance.
-        if (unsure := sizes[start] < needed[:, None]).sum() > (size < needed).sum():
-            spreads = np.sqrt(pooled.diagonal(0, 1, 2))
-            correlations = pooled / spreads[:, None] / spreads[:, :, None]
-            usual = _distances(offsets / spreads[:, None], correlations[:, None], np.zeros(spreads.shape)) ** 2
-            distances = np.where(unsure, np.minimum(usual, distances), distances)
-        distances[np.arange(len(start)), component] = np.inf
-        in_pieces = (sizes[start] * unsure).sum(axis=1) > n / 2  # any cloud cut small enough falls into separate pieces
-        strays = np.where(thinness[suspect] > VERY_THIN, 1e-6, 0.01)  # rows expected so far out; a spike must be surer
-        # A neighbour is an estimate too, so a new row's distance from it follows Student's law, not Gauss's.
-        spare = np.maximum(np.where(unsure, n / k, sizes[start]) - d, 6)
-        reach = d * (1 + d / spare) / fdtri(spare, d, strays[:, None] / max(n, 1))
-        surprise = ((spare + d) / 2 * np.log1p(distances / (spare + d))).min(axis=1) * ~in_pieces
-        isolated = (distances / reach).min(axis=1) > np.where(in_pieces, 2, 1)
-        narrowing = (np.linalg.slogdet(pooled)[1] - np.linalg.slogdet(covariances[start, component])[1]) / 2
-        gain = (size - d - 1) * narrowing - size * (np.log(n / np.maximum(size, 1e-300)) + 1 - surprise)
-        spurious[start, component] = ~isolated & (gain < (d + 1) * (d + 2) / 2 * np.log(max(n, 2)))
+        # The others are estimates too, so each is drawn toward the pooled covariance as by a weak prior.
+        size, rows = sizes[start, component] + 1e-300, sizes[start][..., None, None]
+        others = (rows * covariances[start] + (d + 2) * pooled[start, None]) / (rows + d + 2)
+        distances = _squared_distances(means[start] - means[start, component, None], others)
+        freedom = np.maximum(np.minimum(sizes[start] + d + 2, n - k * d), 1)
+        distances = (freedom + d) * np.log1p(distances / (freedom + d))  # so a new row follows Student's law
+        narrowing = np.linalg.slogdet(others)[1] - np.linalg.slogdet(covariances[start, component])[1][:, None]
+        # Under d + 3 rows, an estimated precision has no finite mean, and narrowness counts against a component.
+        log_ratios = (distances + narrowing * np.maximum(1 - (d + 3) / size, -1)[:, None]) / 2
+        log_ratios += np.log(size[:, None] / (sizes[start] + 1e-300))
+        log_ratios[np.arange(len(start)), component] = np.inf
+        # A patch of rows whose density is 1 + ρ times its surroundings' gains (1 + 1/ρ) ln(1 + ρ) − 1 for each.
+        log_ratio = np.maximum(log_ratios.min(axis=1), -30)
+        gain = size * ((1 + np.exp(-log_ratio)) * np.logaddexp(0, log_ratio) - 1)
+        spurious[start, component] = 2 * gain < ((d + 1) * (d + 2) / 2 + 1) * np.log(max(n, 2))
         return spurious
 
     def _made_by_rounding(self, elsewhere: Overlap) -> Flags:
-        """(starts, k): components narrower than half a recording step, which nothing else sets apart."""
-        means, variances = self.means, self.covariances.diagonal(0, 2, 3)
-        spurious = np.zeros(means.shape[:2], bool)
+        """A component that lies on one line of the lattice of recorded values must be apart from every other."""
+        spurious = np.zeros(self.sizes.shape, bool)
         widest = np.array([fact.widest_recording_step for fact in self.facts])
-        suspect = self.precisions.diagonal(0, 2, 3) @ widest**2 > 4
-        if not suspect.any():
-            return spurious
-        steps = np.zeros(means.shape)
-        for j in np.flatnonzero(widest).tolist():
-            steps[suspect, j] = self.facts[j].step_near(means[suspect, j])
-        narrow = (variances < steps**2 / 4) & (variances < self.spreads**2 / 2)
-        narrow |= self._along_a_diagonal(steps, ~narrow.any(axis=2))
-        start, component = np.nonzero(narrow.any(axis=2))
+        start, component = np.nonzero(self.precisions.diagonal(0, 2, 3) @ widest**2 > 4)
         if not len(start):
             return spurious
-
-        offsets = (means[start] - means[start, component, None]) / self.spreads
-        covariances = self.covariances / np.outer(self.spreads, self.spreads)
-        between = (covariances[start] + covariances[start, component, None]) / 2
-        blur = (steps * narrow)[start, component] / self.spreads
-        # A whole step of doubt in the narrow columns; then so much that they count for nothing.
-        apart = _distances(offsets, between, blur) > WELL_APART
-        apart |= _distances(offsets, between, 1e3 * (blur > 0)) > APART_IN_OTHER_COLUMNS
-        apart |= elsewhere(start, component) < np.exp(-(APART_IN_OTHER_COLUMNS**2) / 8)
-        apart[np.arange(len(start)), component] = True
-        spurious[start, component] = ~apart.all(axis=1)
+        steps = np.column_stack([fact.step_near(self.means[start, component, j]) for j, fact in enumerate(self.facts)])
+        narrow = self._on_one_line(start, component, steps)
+        start, component, doubt = (each[narrow.any(axis=1)] for each in (start, component, steps * narrow))
+        if not len(start):
+            return spurious
+        between = (self.covariances[start] + self.covariances[start, component, None]) / 2
+        between += (DOUBT_IN_STEPS * doubt[:, None, :, None]) ** 2 * np.eye(len(self.facts))
+        distances = _squared_distances(self.means[start] - self.means[start, component, None], between)
+        distances -= 8 * np.log(elsewhere(start, component) + 1e-300)  # Bhattacharyya's overlap, as a distance
+        distances[np.arange(len(start)), component] = np.inf
+        spurious[start, component] = distances.min(axis=1) <= APART_IN_OTHER_COLUMNS**2
         return spurious
 
-    def _along_a_diagonal(self, steps: Floats, candidates: Any) -> Flags:
-        """(starts, k, d): rounded columns on a slanting line of whose lattice a component lies, unlike the whole."""
-        columns, precisions = np.zeros(steps.shape, bool), self.precisions
-        in_steps = (precisions.diagonal(0, 2, 3) * steps**2).sum(axis=2)
-        start, component = np.nonzero(
-            candidates & (in_steps > ON_A_DIAGONAL) & (self.constraints[:, [ORIENTATION]] != IDENTITY)
-        )
-        if not len(start):
-            return columns
-        scales = steps[start, component]
-        thinness, axes = np.linalg.eigh(precisions[start, component] * scales[:, :, None] * scales[:, None, :])
-        shares = self.sizes[start] + 1e-300
-        shares /= shares.sum(axis=1, keepdims=True)
-        means = self.means[start]
+    def _on_one_line(self, start: np.ndarray, component: np.ndarray, steps: Floats) -> Flags:
+        """The columns across which a component's standard deviation is under half the distance between lattice lines.
+
+        The lines are those of one column, or those that slant across its thinnest axis. Where the rows as a whole are
+        nearly as narrow, that is no sign of anything.
+        """
+        shares, means = self.sizes[start] / self.sizes[start].sum(axis=1, keepdims=True), self.means[start]
         offsets = means - shares[:, None] @ means
-        whole = np.einsum("sk,skij->sij", shares, self.covariances[start])
-        whole += (offsets * shares[..., None]).swapaxes(1, 2) @ offsets
-        scaled = np.outer(self.spreads, self.spreads)
-        thinness_of_whole = (
-            _distances((axes[..., -1] * scales / self.spreads)[:, None], (whole / scaled)[:, None], 0 * scales) ** 2
-        )
-        is_thin = thinness[:, -1:] > np.maximum(ON_A_DIAGONAL, 2 * thinness_of_whole)
-        columns[start, component] = is_thin & (np.abs(axes[..., -1]) > 0.2)
-        return columns
+        whole = np.einsum("sk,skij->sij", shares, self.covariances[start] + offsets[..., None] * offsets[..., None, :])
+        variances = self.covariances[start, component].diagonal(0, 1, 2)
+        in_a_column = variances < np.minimum(steps**2 / 4, whole.diagonal(0, 1, 2) / 2)
+
+        thinness, axes = np.linalg.eigh(self.precisions[start, component] * steps[:, :, None] * steps[:, None, :])
+        thinnest, axis = thinness[:, -1:], axes[..., -1]
+        of_whole = _squared_distances((axis * steps)[:, None], whole[:, None])
+        slanting = (thinnest > np.maximum(8, 2 * of_whole)) & (self.constraints[start][:, [ORIENTATION]] != IDENTITY)
+        return np.where(in_a_column.any(axis=1, keepdims=True), in_a_column, slanting & (np.abs(axis) > 0.2))
 
 
-def _distances(offsets: Floats, covariances: Floats, blur: np.ndarray) -> Floats:
-    blurred = covariances + (blur[:, None, :, None] ** 2 + 1e-12) * np.eye(offsets.shape[2])
-    return np.sqrt(np.abs((offsets * np.linalg.solve(blurred, offsets[..., None])[..., 0]).sum(axis=2)))
+def _squared_distances(offsets: Floats, covariances: Floats) -> Floats:
+    """Mahalanobis's, in units that keep the solving well conditioned."""
+    spreads = np.sqrt(covariances.diagonal(0, -2, -1))
+    correlations = covariances / spreads[..., None] / spreads[..., None, :] + 1e-12 * np.eye(offsets.shape[-1])
+    offsets = offsets / spreads
+    return np.abs((offsets * np.linalg.solve(correlations, offsets[..., None])[..., 0]).sum(axis=-1))

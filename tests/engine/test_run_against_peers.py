@@ -123,3 +123,14 @@ def test_a_mean_that_moves_far_from_block_to_block_costs_no_digits(covariance, g
     expected = np.cov(rows.T, aweights=weights, bias=True)
     expected = expected if covariance == "full" else np.diag(expected.diagonal())
     np.testing.assert_allclose(params.covariances[0], expected, rtol=0, atol=1e-6)
+
+
+@pytest.mark.parametrize("factor", [1e-3, 1, 1234.5])
+def test_sampling_weights_set_the_shares_but_add_no_evidence(factor):
+    random = np.random.default_rng(0)
+    rows, weights = random.normal(size=(300, 2)), random.lognormal(0, 0.5, 300)
+    best = em.select(rows, k=[1, 2, 3], covariance="VVV", weights=factor * weights).best
+    assert best.model.k == 1
+    assert best.n_rows == pytest.approx(weights.sum() ** 2 / (weights**2).sum())
+    assert best.params.means[0] == pytest.approx(np.average(rows, axis=0, weights=weights))
+    assert "sampling_weights" in {finding.kind for finding in best.findings}
