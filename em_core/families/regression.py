@@ -12,7 +12,7 @@ from em_core.families.design import Design, column_names
 from em_core.families.family import Overlap, Site
 from em_core.families.parameter import POSITIVE, Parameter
 from em_core.families.params import Params
-from em_core.families.spurious import FEWEST_ROWS, VERY_THIN
+from em_core.families.spurious import FEWEST_ROWS, THINNEST
 from em_core.families.univariate import Estimate, Feature, Theta, Univariate
 from em_core.kernels.layout import Flags, Floats, Ints, Rows
 
@@ -143,7 +143,7 @@ class Regression(Univariate):
         variances = self.theta_in(site, vectors)["deviations"][..., 0] ** 2
         pooled = (sizes * variances).sum(axis=1, keepdims=True) / n
         needed = max(FEWEST_ROWS, 2 * (len(self.design.terms) + 2))
-        few = sizes < np.where(pooled > VERY_THIN * variances, 2 * needed, needed)
+        few = sizes < np.where(pooled > THINNEST * variances, 2 * needed, needed)
         return few & (np.ndim(site.pseudo_sums) == 0)
 
     # A fitted model
