@@ -17,7 +17,7 @@ from em_core.progress import Progress, reporting
 
 MOST_DRAWS = 10_000
 MOST_SQUAREM_STEPS = 100
-TOLERANCE = 1e-4  # in |ΔQ|; where components overlap, refits that stop sooner give too narrow intervals
+TOLERANCE = 1e-5  # in |ΔQ|; where components overlap, refits that stop sooner give too narrow intervals
 SOFTENING = 1e-3  # EM never leaves a probability of 0
 
 
