@@ -49,7 +49,10 @@ def screen(
 ) -> Screened:
     """Read the columns as a model will. No row may have a weight of 0."""
     if len(columns) > MAX_COLUMNS:
-        raise InputError(f"The data has {len(columns):,} columns, and at most {MAX_COLUMNS} can be modelled.")
+        raise InputError(
+            f"The data has {len(columns):,} columns, and at most {MAX_COLUMNS} can be modelled. "
+            "Choose fewer, or find segments, which summarises a wide table first."
+        )
     chosen = {key if named or isinstance(key, str) else position_name(key): family for key, family in families.items()}
     chosen = {str(key): family for key, family in chosen.items()}
     given = given_columns(chosen, covariates)

@@ -188,8 +188,8 @@ def test_the_closed_menu_of_counts_does_not_carry_its_choice_to_other_data(page)
 
 def test_a_saved_chain_scores_a_shuffled_file_in_the_order_of_its_dates(visit, tmp_path):
     values = two_regimes(300)[0] + np.random.default_rng(0).normal(0, 2, 300).round(3)
-    table = pd.DataFrame({"date": pd.date_range("2024", periods=300), "x": values})
-    fitted = em.fit(em.HiddenMarkov(2), table[["x"]])
+    table = pd.DataFrame({"date": pd.date_range("2024", periods=300), "patient": np.arange(300) // 100, "x": values})
+    fitted = em.fit(em.HiddenMarkov(2), table[["x"]], sequences=table["patient"])
     em.save_model(fitted, tmp_path / "model.json")
     shuffled = table.sample(frac=1, random_state=0)
     shuffled.to_csv(tmp_path / "new.csv", index=False)
@@ -203,10 +203,14 @@ def test_a_saved_chain_scores_a_shuffled_file_in_the_order_of_its_dates(visit, t
     expect(tab).to_contain_text("300 of 300 rows placed")
     settle(page)
     scored = pd.read_csv(io.BytesIO(download(page, "CSV", tab, exact=True)))
-    assert scored["state"].tolist() == [f"State {state + 1}" for state in fitted.predict(table)[shuffled.index]]
+    path = fitted.predict(table, table["patient"])
+    assert scored["state"].tolist() == [f"State {state + 1}" for state in path[shuffled.index]]
     assert scored["log_density"].sum() == pytest.approx(fitted.log_likelihood)
     tab.get_by_role("button", name="Clear all").click()
     expect(tab.get_by_placeholder("The file's order")).to_be_visible()
     settle(page)
+    tab.get_by_role("button", name="Clear value").click()
+    expect(tab.get_by_role("combobox", name="Sequence id")).to_have_value("")
+    settle(page)
     scored = pd.read_csv(io.BytesIO(download(page, "CSV", tab, exact=True)))
-    assert scored["state"].tolist() == [f"State {state + 1}" for state in fitted.predict(shuffled)]
+    assert scored["state"].tolist() == [f"State {state + 1}" for state in em.segment(fitted).predict(shuffled)]

@@ -29,7 +29,7 @@ def in_a_folder(tmp_path, monkeypatch):
 def dataset(tmp_path):
     table = with_gaps(mixed_table(), 0.05).rename(columns={"a": HOSTILE})
     table = table.assign(b=np.exp(table["b"]).mask(table.index % 50 == 1, -999), times=np.arange(300) % 3)
-    (path := tmp_path / "it's; a file.csv").write_text(table.to_csv(sep=";", decimal=",", index=False))
+    (path := tmp_path / 'it\'s; a "file".csv').write_text(table.to_csv(sep=";", decimal=",", index=False))
     contents = read_file(path.read_bytes(), ReadOptions(decimal=",")).contents
     own = own_dataset(path.name, contents, path.name, {"decimal": ","}).with_log("b")
     return own.choose(families={"visits": "poisson"}, weight_column="times", restore_codes=("heads",))

@@ -138,15 +138,14 @@ def _column_menus() -> None:
 
 def _order_menus(series: Series) -> None:
     names = [str(name) for name in series.source.contents.values.columns]
-    left, right = st.columns(2, gap="xsmall")
-    left.multiselect(
+    st.multiselect(
         "Order by",
         names,
         placeholder="Row order",
         help="One or more columns of dates, times or numbers. Without any, the rows are taken as they stand.",
         **_bound("by", list(series.by), lambda series, by: series.ordered(by, series.within)),
     )
-    right.selectbox(
+    st.selectbox(
         "Sequence id",
         names,
         None,
