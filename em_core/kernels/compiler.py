@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from llvmlite.binding import get_host_cpu_name
 from numba.core import cgutils
 from numba.core.codegen import JITCodeLibrary, get_host_cpu_features
 from numba.core.compiler import Compiler
@@ -26,13 +27,12 @@ def _cache_folder() -> Path | None:
     compiled = b"".join(
         source for source in sources if b"kernels.compiler import" in source or b"import numba" in source
     )
-    identity = f"{__file__} {numba.__version__} {get_host_cpu_features()}".encode() + compiled
-    folder = Path(
-        os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("em-explorer"), sha256(identity).hexdigest()[:16]
-    )
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    return folder if os.access(folder, os.W_OK) else None
+    identity = f"{__file__} {numba.__version__} {get_host_cpu_name()} {get_host_cpu_features()}".encode() + compiled
+    with suppress(OSError, RuntimeError):  # the second is for a user with no home at all
+        home = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("em-explorer")
+        (folder := Path(home, sha256(identity).hexdigest()[:16])).mkdir(parents=True, exist_ok=True)
+        return folder if os.access(folder, os.W_OK) else None
+    return None
 
 
 CACHE_FOLDER = _cache_folder()

@@ -49,7 +49,7 @@ SAMPLES = {
     ),
     "galaxies": Sample(
         "Galaxies",
-        "The velocities of 82 galaxies, in thousands of kilometres a second.",
+        "The velocities of 82 galaxies, in thousands of kilometres a second. 26.69 is a known misprint for 26.96.",
         "Postman, Huchra and Geller (1986) and Roeder (1990), from R's MASS package (GPL-2 or GPL-3).",
         ("velocity",),
         k=3,
