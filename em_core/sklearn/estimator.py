@@ -9,8 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from em_core.data.columns import checked_weights, position_name
-from em_core.kernels.layout import Floats
+from em_core.data.columns import position_name
 
 
 class TableEstimator(BaseEstimator):
@@ -33,11 +32,6 @@ class TableEstimator(BaseEstimator):
         validate_data(self, X, reset=fitting, skip_check_array=True)
         names = getattr(self, "feature_names_in_", map(position_name, range(self.n_features_in_)))
         return pd.DataFrame(X, copy=False).set_axis(list(names), axis=1)
-
-    def _frequencies(self, sample_weight: Any, rows: int) -> Floats | None:
-        """Whole weights count rows. Others are relative, and are scaled to stand for as many rows as they weigh."""
-        weights = checked_weights(sample_weight, rows)
-        return weights / weights[weights > 0].mean() if weights is not None and (weights % 1).any() else weights
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):

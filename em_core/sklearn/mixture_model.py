@@ -11,6 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from em_core import checks
+from em_core.data.columns import checked_weights
 from em_core.engine.fit import fit
 from em_core.engine.result import aic, bic
 from em_core.engine.run import run
@@ -58,7 +59,7 @@ class MixtureModel(DensityMixin, TableEstimator):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         table = self._table(X, fitting=True)
-        weights, columns = self._frequencies(sample_weight, len(table)), list(table.columns)
+        weights, columns = checked_weights(sample_weight, len(table)), list(table.columns)
         chosen = {columns[key] if isinstance(key, int) else key: one for key, one in (self.families or {}).items()}
         families = dict.fromkeys(table.select_dtypes("number"), "gaussian") | chosen
         model = Mixture(

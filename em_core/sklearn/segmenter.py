@@ -27,7 +27,7 @@ class Segmenter(ClusterMixin, TableEstimator):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         table = self._table(X, fitting=True)
         # In scikit-learn a repeated row is the same as a weight, so it must not be taken for a copy made by a join.
-        weights = np.ones(len(table)) if sample_weight is None else self._frequencies(sample_weight, len(table))
+        weights = np.ones(len(table)) if sample_weight is None else sample_weight
         self.found_ = find_segments(table, self.n_clusters, self.treat, seed=self._seed(), weights=weights)
         self.labels_, self.n_clusters_ = self.found_.score(table).labels, len(self.found_.names)
         return self

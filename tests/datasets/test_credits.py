@@ -10,9 +10,8 @@ def test_every_sample_is_credited_beside_the_text_of_its_licence():
     for key, one in SAMPLES.items():
         assert f"| {key}.csv | {one.credit.replace(' package', '').removesuffix('.')} |" in credits
     for version in 2, 3:
-        assert f"GNU GENERAL PUBLIC LICENSE Version {version}," in " ".join(
-            (FOLDER / f"GPL-{version}.txt").read_text().split()
-        )
+        words = (FOLDER / f"GPL-{version}.txt").read_text().split()
+        assert " ".join(words).startswith(f"GNU GENERAL PUBLIC LICENSE Version {version},")
 
 
 def test_the_misprint_in_galaxies_stays_because_links_pin_it():
