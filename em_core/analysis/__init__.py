@@ -8,15 +8,14 @@ from em_core.analysis.starts.basins import Sweep, basin_map, require_a_mean_to_s
 from em_core.analysis.starts.best_start import best_start, stands_for_groups, start_toward
 from em_core.analysis.starts.ends import Destination, Ends, close_enough
 from em_core.analysis.starts.many_starts import MAX_STARTS, ManyStarts, many_starts
-from em_core.analysis.views.ellipses import factors, outline, radius_holding
+from em_core.analysis.views.ellipses import factors, outline
+from em_core.analysis.views.emissions import Measure, column_densities, curve_places, measures
 from em_core.analysis.views.matching import in_steady_order, match_groups, steady_order
 from em_core.analysis.views.projection import Projection, onto_columns, principal_components
 from em_core.analysis.views.smoothing import (
     histogram,
     jittered,
     kernel_density,
-    mixture_density,
-    poisson_parts,
     whole_step_edges,
 )
 from em_core.analysis.views.states import Paths, expected_stays, long_run_shares

@@ -1,11 +1,14 @@
 """What `run`, `fit` and `select` give back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from math import log
+from typing import Any
 
 from em_core.engine.optima import Optimum
 from em_core.engine.trace import Trace
 from em_core.findings import Finding
+from em_core.kernels.layout import Floats
 from em_core.models.fitted import Fitted
 
 
@@ -61,6 +64,11 @@ class Result(Fitted):
     def at(self, iteration: int) -> Fitted:
         """The model as it stood at an iteration."""
         return Fitted(self.model, self.schema, self.trace.params[iteration])
+
+    def responsibilities_by_iteration(self, data: Any, sequences: Any = None) -> Callable[[int], Floats]:
+        """A function that gives `at(iteration).predict_proba(data)`, and lays the data out only once."""
+        problem, params = self.on(data, sequences)[0], self.trace.params
+        return lambda i: problem.observations.in_source_order(problem.responsibilities(problem.vector_of(params[i])))
 
     def __repr__(self) -> str:
         return (

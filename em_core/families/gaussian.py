@@ -267,6 +267,11 @@ class Gaussian(Family):
 
     name, title, is_measurement = "gaussian", "Gaussian", True
     tail_parameters: ClassVar[tuple[Parameter, ...]] = ()
+    row_weight: ClassVar[str] = ""
+    """The formula of `row_weights`, in LaTeX."""
+    density_in_one_column: ClassVar[str] = (
+        r"f_k(x) = \exp\bigl(-(x - \mu_k)^2 / (2\sigma_k^2)\bigr) \big/ \sqrt{2\pi\sigma_k^2}"
+    )
     density = (
         r"f_k(x) = \exp\bigl(-\tfrac12 (x - \mu_k)^\top \Sigma_k^{-1} (x - \mu_k)\bigr) "
         r"\big/ \sqrt{(2\pi)^d \det \Sigma_k}"
@@ -295,6 +300,9 @@ class Gaussian(Family):
 
     def transform(self, name: str) -> BoxCox | None:
         return self.transforms[self.names.index(name)]
+
+    def axis_title(self, name: str) -> str:
+        return f"{name}, transformed" if self.transform(name) else name
 
     def encode(self, name: str, column: Column) -> Floats:
         """Plain numbers are not searched for infinities, which show when they are laid out."""
@@ -360,6 +368,14 @@ class Gaussian(Family):
         return self._in_own_units(
             j, params.means[..., j], params.covariances[..., j, j] * self.variance_factors(params)
         )
+
+    def radii(self, params: Params, shares: Any) -> Floats:
+        """(..., k, shares): in any two columns, the Mahalanobis radii that hold these shares of a component."""
+        return np.broadcast_to(np.sqrt(-2 * np.log1p(-np.array(shares))), (*params.means.shape[:-1], len(shares)))
+
+    def row_weights(self, params: Params, distances: Floats) -> Floats | None:
+        """(n, k): what the M-step multiplies the responsibilities of complete rows at these squared distances by."""
+        return None
 
     def variance_factors(self, params: Params) -> Any:
         return 1.0

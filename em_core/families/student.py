@@ -93,6 +93,11 @@ class Student(gaussian.Gaussian):
         r"f_k(x) = \frac{\Gamma(\frac{\nu_k + d}{2})}{\Gamma(\frac{\nu_k}{2}) \sqrt{(\pi \nu_k)^d \det \Sigma_k}} "
         r"\Bigl(1 + \frac{(x - \mu_k)^\top \Sigma_k^{-1} (x - \mu_k)}{\nu_k}\Bigr)^{-(\nu_k + d)/2}"
     )
+    density_in_one_column = (
+        r"f_k(x) = \frac{\Gamma(\frac{\nu_k + 1}{2})}{\Gamma(\frac{\nu_k}{2}) \sqrt{\pi \nu_k \sigma_k^2}} "
+        r"\Bigl(1 + \frac{(x - \mu_k)^2}{\nu_k \sigma_k^2}\Bigr)^{-(\nu_k + 1)/2}"
+    )
+    row_weight = r"u_{nk} = (\nu_k + d) \big/ \bigl(\nu_k + (x_n - \mu_k)^\top \Sigma_k^{-1} (x_n - \mu_k)\bigr)"
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
@@ -121,6 +126,14 @@ class Student(gaussian.Gaussian):
         for q, half in (q_before, 0.5 / old), (q_after, 0.5 / new):
             terms = counts * (half * np.log(half) - gammaln(half)) + (half - 1 + layout.d / 2) * logs - half * masses
             q(updated)[:] += terms.sum(axis=1)
+
+    def radii(self, params: Params, shares: Any) -> Floats:
+        """In two columns, half the squared distance has the F distribution on 2 and ν degrees of freedom."""
+        degrees = params.degrees_of_freedom[..., None]
+        return np.sqrt(degrees * np.expm1(super().radii(params, shares) ** 2 / degrees))
+
+    def row_weights(self, params: Params, distances: Floats) -> Floats:
+        return (params.degrees_of_freedom + len(self.names)) / (params.degrees_of_freedom + distances)
 
     def variance_factors(self, params: Params) -> Any:
         """A t may have no variance, so its spread is taken as half the width of its central 68%, as a Gaussian's is."""

@@ -54,6 +54,16 @@ class Fitted:
             raise InputError(f"The model has no column “{column}”.")
         return self.schema.families[column].moments(self.params if params is None else params, column)
 
+    def encoded(self, data: Any) -> dict[str, Floats]:
+        """Each modelled column on the scale of its parameters: NaN for gaps and codes, and a level as its position."""
+        return self.schema.encode(self.schema.find(data))
+
+    def radii(self, shares: Any, params: Params | None = None) -> Floats:
+        """(K, shares): the Mahalanobis radii of the ellipses that hold these shares of each component."""
+        if self.schema.measurements is None:
+            raise InputError("The model has no Gaussian column, and so no ellipses.")
+        return self.schema.measurements.radii(self.params if params is None else params, shares)
+
     def predict(self, data: Any, sequences: Any = None) -> Ints:
         """Each row's label, (n,), with K for noise. For a hidden Markov model, Viterbi's path."""
         problem, vector = self.on(data, sequences)
@@ -131,7 +141,7 @@ class Fitted:
 
     def on(self, data: Any, sequences: Any = None) -> tuple[Problem, Floats]:
         """The model on every row of `data`, and these parameters as a vector, which must not be changed."""
-        columns = self.schema.encode(self.schema.find(data))
+        columns = self.encoded(data)
         problem, vector = self._problem(columns, sequences), self._point
         if not (within := problem.observations.reaches < self._farthest).all():
             name = self.gaussian_columns[within.argmin()]

@@ -33,7 +33,7 @@ and `Handles` are draggable starts. To add to the picture of a mixture, extend t
 `traces(moment)`, and build it with `mixture_panel(result, dataset, kind="name", your_entry=...)`.
 """
 
-from em_explorer.pictures.counts import counts_panel
+from em_explorer.pictures.column import column_panel
 from em_explorer.pictures.curves import Line, curve_panel, likelihood_panel, stopping_panels
 from em_explorer.pictures.drawn import drawn_rows
 from em_explorer.pictures.mixture import mixture_panel
@@ -41,6 +41,7 @@ from em_explorer.pictures.packing import sampled_track, track
 from em_explorer.pictures.panel import Layout, Panel, above, beside
 from em_explorer.pictures.parameters import bars_panel, parameters_panel, profile_panels, table_height, table_panel
 from em_explorer.pictures.plane import View
+from em_explorer.pictures.run import run_layout
 
 __all__ = [
     "Layout",
@@ -50,13 +51,14 @@ __all__ = [
     "above",
     "bars_panel",
     "beside",
-    "counts_panel",
+    "column_panel",
     "curve_panel",
     "drawn_rows",
     "likelihood_panel",
     "mixture_panel",
     "parameters_panel",
     "profile_panels",
+    "run_layout",
     "sampled_track",
     "stopping_panels",
     "table_height",

@@ -25,7 +25,7 @@ def series_panel(
 
     `on_event` hears {"column": name} and {"first": step}, which counts from 1.
     """
-    values, levels = _encoded(fitted, series, column), fitted.levels.get(column)
+    values, levels = _cells(fitted, series, column), fitted.levels.get(column)
     low, high = (-0.4, len(levels) - 0.6) if levels else (np.nanmin(values), np.nanmax(values))
     margin = (high - low) / 20 or 1
     sequences = series.ordering.sequences[window]
@@ -58,10 +58,8 @@ def series_panel(
 
 
 def centres_of(params: em.Params, fitted: em.Fitted, column: str) -> np.ndarray | None:
-    """Each state's mean or rate in a column, with any leading axis of `params`. Categories have none."""
-    if column in fitted.gaussian_columns:
-        return params.means[..., fitted.gaussian_columns.index(column)]
-    return params.rates.get(column)
+    """Each state's mean in a column, with any leading axis of `params`. Levels have none."""
+    return None if column in fitted.levels else fitted.moments(column, params)[0]
 
 
 def true_path(series: Series, matches: np.ndarray | None, window: slice) -> list[dict[str, Any]]:
@@ -79,14 +77,15 @@ def transitions_panel(result: em.Result) -> Panel:
 
 
 def categories_panel(result: em.Result, column: str) -> Panel:
-    probabilities = result.trace.params.probabilities[column]
+    probabilities = result.moments(column, result.trace.params)[0]
     rows = [(level_name(level), probabilities[:, :, j]) for j, level in enumerate(result.levels[column])]
     return bars_panel(rows, f"Probabilities of {column}", noun="State")
 
 
-def _encoded(fitted: em.Fitted, series: Series, column: str) -> np.ndarray:
-    """The column as the model reads it: NaN for gaps and missing-value codes, and a category as its position."""
-    return fitted.schema.encode(fitted.schema.find(series.dataset.data))[column]
+def _cells(fitted: em.Fitted, series: Series, column: str) -> np.ndarray:
+    """In the column's own units, with NaN for gaps and missing-value codes, and a level as its position."""
+    values, family = fitted.encoded(series.dataset.data)[column], fitted.schema.families[column]
+    return values if family.discrete else family.decode(column, values)
 
 
 def _span(window: slice) -> str:

@@ -31,7 +31,7 @@ class DrawnRows:
         return fitted.predict_proba(self.data)
 
     def expected(self, fitted: em.Fitted) -> np.ndarray:
-        return fitted.impute(self.data)[0][list(fitted.gaussian_columns)].to_numpy(float)
+        return measurements(fitted, fitted.impute(self.data)[0])
 
     def only(self, chosen: np.ndarray) -> "DrawnRows":
         frequencies = None if self.frequencies is None else self.frequencies[chosen]
@@ -48,6 +48,11 @@ def drawn_rows(result: em.Fitted, dataset: Dataset) -> DrawnRows:
     sampled = len(rows) > most
     rows = rows[sampled_rows(len(rows), most)]
     data = data.iloc[rows]
-    filled, spreads = (frame[list(result.gaussian_columns)].to_numpy(float) for frame in result.impute(data))
-    observed = np.where(spreads > 0, np.nan, filled)
+    observed, filled = measurements(result, data), measurements(result, result.impute(data)[0])
     return DrawnRows(rows, data, observed, filled, None if weights is None else weights[rows], sampled)
+
+
+def measurements(fitted: em.Fitted, data: pd.DataFrame) -> np.ndarray:
+    """(n, d): the Gaussian columns, on the scale of the means."""
+    columns = fitted.encoded(data)
+    return np.array([columns[name] for name in fitted.gaussian_columns], float).reshape(-1, len(data)).T

@@ -6,18 +6,21 @@ from typing import Any
 import numpy as np
 
 import em_core as em
-from em_core.analysis import Projection, factors, histogram, kernel_density, mixture_density, radius_holding
+from em_core.analysis import Projection, column_densities, curve_places, factors, histogram, kernel_density
 from em_core.data import Dataset
 from em_core.progress import Progress, silent
 from em_core.wording import counted
+from em_explorer.pictures.column import axis_top, component_curves
 from em_explorer.pictures.drawn import DrawnRows, drawn_rows
 from em_explorer.pictures.packing import sampled_track, track
 from em_explorer.pictures.panel import Layout, Panel, above
 from em_explorer.pictures.parameters import profile_panels
-from em_explorer.pictures.plane import View, axis_names, projection_for, ranges_around
+from em_explorer.pictures.plane import View, axis_names, axis_titles, projection_for, ranges_around
 
 # Axes whose spans are within this factor probably share a unit, and a circle should look like one.
 SIMILAR_SPANS = 1.5
+# What a Gaussian holds within 1σ, 2σ and 3σ, and then the one ellipse that can be drawn in their place.
+RING_SHARES = (*-np.expm1(-(np.arange(1, 4) ** 2) / 2), 0.95)
 
 
 def mixture_panel(
@@ -33,7 +36,7 @@ def mixture_panel(
     drawn: DrawnRows | None = None,
     **entries: Any,
 ) -> Layout:
-    """The picture that suits a run's columns. With no Gaussian column it is bars of probabilities and rates.
+    """The picture that suits a run's columns. With no Gaussian column it is bars of probabilities and means.
 
     With `on_means` the starting means can be dragged, and it gets the new ones, (K, d). With `on_view` the visitor can
     choose among more than two columns. `kind` names a module of your own, and `entries` add to or replace those of
@@ -49,9 +52,10 @@ def mixture_panel(
     projection = projection_for(columns, view, drawn)
     data = _mixture_data(result, dataset, drawn, projection, progress)
     if "responsibilities" not in entries and not _browser_can_colour(result, drawn):
-        data["responsibilities"] = sampled_track(
-            result.n_iter, lambda i: drawn.responsibilities(result.at(i)), shares=True, progress=progress
-        )
+        at = result.responsibilities_by_iteration(drawn.data)
+        data["responsibilities"] = sampled_track(result.n_iter, at, shares=True, progress=progress)
+    if len(columns) == 1 and not _browser_knows_the_family(result):
+        data |= component_curves(result, columns[0], entries.get("weights"))
     data |= {
         "movable": on_means is not None,
         "view": view,
@@ -75,7 +79,7 @@ def _mixture_data(
     params = result.trace.params
     points, means = projection.points(drawn.filled), projection.points(params.means)
     incomplete = np.flatnonzero(projection.sees(np.isnan(drawn.observed)))
-    names, titles = axis_names(result.gaussian_columns, projection)
+    names, titles = axis_names(result, projection)
     covariances = projection.covariances(params.covariances)
     reach = 3 * np.sqrt(covariances[-1].diagonal(0, 1, 2))
     ranges = ranges_around(
@@ -95,7 +99,8 @@ def _mixture_data(
         "weights": track(weights),
         "means": track(means),
         "factors": track(factors(covariances)),
-        "radius95": radius_holding(0.95),
+        "radii": track(result.radii(RING_SHARES, params)),
+        "ringNames": "1σ, 2σ, 3σ" if _browser_knows_the_family(result) else "39%, 86%, 99%",
         "truth": _truth(result, dataset, projection),
         "note": _note(dataset, drawn, len(incomplete), result.params.noise),
         "movable": False,
@@ -117,14 +122,18 @@ def _mixture_data(
     return data
 
 
+def _browser_knows_the_family(result: em.Result) -> bool:
+    return not em.TAILS[result.model.tails].tail_parameters
+
+
 def _browser_can_colour(result: em.Result, drawn: DrawnRows) -> bool:
     """It knows only a Gaussian mixture of complete rows, with every column in view."""
-    plain = result.params.weights is not None and result.params.noise is None
+    plain = _browser_knows_the_family(result) and result.params.weights is not None and result.params.noise is None
     return plain and len(result.columns) == len(result.gaussian_columns) <= 2 and not np.isnan(drawn.observed).any()
 
 
 def _truth(result: em.Result, dataset: Dataset, projection: Projection) -> dict[str, Any] | None:
-    truth = dataset.truth and dataset.truth.over(result.gaussian_columns)
+    truth = dataset.truth and dataset.truth.over(axis_titles(result))
     if truth is None or truth.means is None or truth.covariances is None:
         return None
     return {
@@ -156,13 +165,13 @@ def _one_dimension(result: em.Result, drawn: DrawnRows) -> dict[str, Any]:
     grid, estimate = kernel_density(values, frequencies)
     params, noise = result.params, result.trace.params.noise
     weights = np.divide(result.sizes, result.n_rows) if params.weights is None else params.weights
-    peak = mixture_density(params.means[:, 0], weights, params.means[:, 0], params.covariances[:, 0, 0]).max()
-    highest = max(heights.max(), estimate.max())
+    column = result.gaussian_columns[0]
+    curves = weights[:, None] * column_densities(result, column, curve_places(result, column))
     return {
         "edges": edges,
         "heights": heights,
         "grid": grid,
         "estimate": estimate,
-        "top": 1.15 * np.clip(peak, highest, 2 * highest),
+        "top": axis_top(curves, max(heights.max(), estimate.max())),
         "noise": None if noise is None else track(np.reshape(noise, (-1, 1)) / (np.ptp(values) or 1)),
     }

@@ -1,4 +1,4 @@
-"""Panels of the parameters themselves: a table of them, and bars for probabilities and rates."""
+"""Panels of the parameters themselves: a table of them, and bars for probabilities and means."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 import em_core as em
+from em_core.analysis import measures
 from em_explorer.pictures.packing import track
 from em_explorer.pictures.panel import Panel
 
@@ -27,10 +28,9 @@ def table_height(rows: int) -> int:
     return 80 + 28 * min(rows, 14)
 
 
-def bars_panel(rows: Rows, title: str, top: float | None = None, noun: str = "Component") -> Panel:
-    """A bar for each label and component, on an axis from 0 to `top`."""
-    top = top or max(float(values.max()) for _, values in rows[:MOST_BARS]) or 1.0
-    return _panel("bars", rows, MOST_BARS, title, top=1.12 * top, noun=noun)
+def bars_panel(rows: Rows, title: str, noun: str = "Component", **entries: object) -> Panel:
+    """A bar for each label and component, from 0 to 1. A track of `lengths` may stand in for the values."""
+    return _panel("bars", rows, MOST_BARS, title, noun=noun, **entries)
 
 
 def _panel(kind: str, rows: Rows, most: int, title: str, **more: object) -> Panel:
@@ -42,57 +42,45 @@ def _panel(kind: str, rows: Rows, most: int, title: str, **more: object) -> Pane
 
 def parameters_panel(result: em.Result) -> tuple[Panel, int]:
     """The table of a run's parameters, and the height that suits it."""
-    params, columns = result.trace.params, result.gaussian_columns
-    pairs = combinations(range(len(columns)), 2) if len(columns) <= MOST_COLUMNS_WITH_COVARIANCES else ()
-    rows = [
-        *_weights(result, "Weight"),
-        *_chain(result),
-        *((f"Mean of {name}", params.means[:, :, j]) for j, name in enumerate(columns)),
-        *((f"Variance of {name}", params.covariances[:, :, j, j]) for j, name in enumerate(columns)),
-        *((f"Covariance of {columns[i]} and {columns[j]}", params.covariances[:, :, i, j]) for i, j in pairs),
-        *((f"Probability of {label}", values) for label, values in _probabilities(result)),
-        *((f"Rate of {name}", values) for name, values in params.rates.items()),
-    ]
-    noun = "State" if params.weights is None else "Component"
-    return table_panel(rows, "Parameters", noun), table_height(len(rows))
+    rows = [row for each, array in result.trace.params.items() for row in _rows(each, array, result.model.k)]
+    return table_panel(rows, "Parameters", result.model.noun.capitalize()), table_height(len(rows))
+
+
+def _rows(parameter: em.Parameter, array: np.ndarray, k: int) -> Rows:
+    """What the components share is repeated for each."""
+    label = parameter.label + " probability" * (parameter.domain.simplex and not parameter.axes)
+    if not parameter.component_axes:
+        label, array = f"{label} (shared)", np.repeat(array[:, None], k, axis=1)
+    if parameter.component_axes == 2:
+        return [(f"{label} from state {i + 1}", array[:, i]) for i in range(k)]
+    if not parameter.axes:
+        return [(f"{label} of {parameter.column}" if parameter.column else label, array)]
+    names = list(map(level_name, parameter.axes[0]))
+    if parameter.symmetric:
+        pairs = combinations(range(len(names)), 2) if len(names) <= MOST_COLUMNS_WITH_COVARIANCES else ()
+        return [
+            *((f"{parameter.diagonal} of {name}", array[..., j, j]) for j, name in enumerate(names)),
+            *((f"{label} of {names[i]} and {names[j]}", array[..., i, j]) for i, j in pairs),
+        ]
+    within = f"{parameter.column} = " if parameter.column else ""
+    rows = [(f"{label} of {within}{name}", array[..., j]) for j, name in enumerate(names)]
+    return rows[parameter.domain.simplex and len(rows) == 2 :]  # the first of two probabilities is what remains
 
 
 def profile_panels(result: em.Result) -> list[tuple[Panel, int]]:
-    """Bars for the weights with the probabilities, and for the rates, each with its number of labels."""
-    shares = [*_weights(result, "Share of the rows"), *_probabilities(result)]
-    rates = [(str(name), values) for name, values in result.trace.params.rates.items()]
-    noun = result.model.noun
-    title = f"Probabilities in each {noun}" if result.trace.params.probabilities else "Weights"
-    return [
-        (bars_panel(rows, words, top, noun.capitalize()), min(len(rows), MOST_BARS))
-        for rows, words, top in [(shares, title, 1.0), (rates, f"Rates in each {noun}", None)]
-        if rows
-    ]
-
-
-def _weights(result: em.Result, label: str) -> Rows:
-    weights = result.trace.params.weights
-    return [] if weights is None else [(label, weights)]
-
-
-def _chain(result: em.Result) -> Rows:
-    params = result.trace.params
-    if params.transitions is None:
-        return []
-    moves = [(f"Reached from state {i + 1}", params.transitions[:, i]) for i in range(result.model.k)]
-    return [("Comes first", params.initial), *moves]
-
-
-def _probabilities(result: em.Result) -> Rows:
-    """Of two levels only the second is listed, since the first is what remains."""
-    rows = []
-    for column, values in result.trace.params.probabilities.items():
-        if column not in result.levels:
-            rows.append((f"a success in {column}", values))
-            continue
-        levels = [(f"{column} = {level_name(level)}", values[:, :, j]) for j, level in enumerate(result.levels[column])]
-        rows += levels[1:] if len(levels) == 2 else levels
-    return rows
+    """Bars for the weights with the levels' probabilities, and for the other means, each with its number of labels."""
+    params, noun = result.trace.params, result.model.noun
+    found = measures(result, params)
+    shares = [("Share of the rows", params.weights)] * (params.weights is not None)
+    shares += [(f"{each.column} = {level_name(each.level)}", each.values) for each in found if each.level is not None]
+    title, panels = f"Probabilities in each {noun}" if result.levels else "Weights", []
+    if shares:
+        panels.append((bars_panel(shares, title, noun.capitalize()), min(len(shares), MOST_BARS)))
+    if means := [each for each in found if each.level is None]:
+        rows, lengths = [(each.column, each.values) for each in means], [each.lengths for each in means[:MOST_BARS]]
+        bars = bars_panel(rows, f"Means in each {noun}", noun.capitalize(), lengths=track(np.stack(lengths, axis=1)))
+        panels.append((bars, len(lengths)))
+    return panels
 
 
 def level_name(level: object) -> str:

@@ -27,9 +27,7 @@ def plane_of(fitted: em.Fitted, dataset: Dataset) -> Plane:
     drawn = drawn_rows(fitted, dataset)
     projection = projection_for(fitted.gaussian_columns, None, drawn)
     points = projection.points(drawn.filled)
-    return Plane(
-        drawn, projection, points, axis_names(fitted.gaussian_columns, projection)[1], ranges_around(points, points)
-    )
+    return Plane(drawn, projection, points, axis_names(fitted, projection)[1], ranges_around(points, points))
 
 
 def projection_for(columns: tuple[str, ...], view: View, drawn: DrawnRows) -> Projection:
@@ -38,10 +36,15 @@ def projection_for(columns: tuple[str, ...], view: View, drawn: DrawnRows) -> Pr
     return onto_columns(len(columns), [columns.index(name) for name in view or columns])
 
 
-def axis_names(columns: tuple[str, ...], projection: Projection) -> tuple[list[str], list[str]]:
+def axis_titles(fitted: em.Fitted) -> list[str]:
+    family = fitted.schema.measurements
+    return [family.axis_title(name) for name in family.columns] if family else []
+
+
+def axis_names(fitted: em.Fitted, projection: Projection) -> tuple[list[str], list[str]]:
     """Short names for the tooltip, and titles for the axes."""
     if not projection.explained:
-        names = [str(columns[column]) for column in projection.axes.argmax(axis=1)]
+        names = [axis_titles(fitted)[column] for column in projection.axes.argmax(axis=1)]
         return names, names
     names = ["Principal component 1", "Principal component 2"]
     return names, [

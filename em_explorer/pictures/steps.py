@@ -9,7 +9,7 @@ import em_core as em
 from em_core.data import Series
 from em_core.progress import Progress
 from em_explorer.pictures import drawn_rows, sampled_track
-from em_explorer.pictures.drawn import DrawnRows
+from em_explorer.pictures.drawn import DrawnRows, measurements
 from em_explorer.pictures.packing import MOST_SAMPLED_FRAMES
 
 MOST_STEPS_DRAWN_WHOLE = 3000
@@ -32,7 +32,7 @@ class DrawnSteps(DrawnRows):
 
     def expected(self, fitted: em.Fitted) -> np.ndarray:
         filled = fitted.impute(self.series.dataset.data, self.series.sequences)[0]
-        return filled[list(fitted.gaussian_columns)].iloc[self.rows].to_numpy(float)
+        return measurements(fitted, filled.iloc[self.rows])
 
 
 class Frames:
@@ -42,13 +42,12 @@ class Frames:
         data, k = series.dataset.data, result.model.k
         most = min(PROBABILITIES_FOR_ALL_FRAMES // (len(data) * k), MOST_SAMPLED_FRAMES)
         self.drawn = DrawnSteps(**vars(replace(drawn_rows(result, series.dataset), most_frames=most)), series=series)
-        problem, _ = result.on(data, series.sequences)
+        posteriors_at = result.responsibilities_by_iteration(data, series.sequences)
         rows = np.concatenate([np.arange(window.start, window.stop), self.drawn.rows])
         averages = []
 
         def at(iteration: int) -> np.ndarray:
-            stored = result.model.responsibilities(problem, problem.vector_of(result.trace.params[iteration]))
-            posteriors = problem.observations.in_source_order(stored)
+            posteriors = posteriors_at(iteration)
             averages.append(posteriors.mean(axis=0))
             return posteriors[rows]
 

@@ -6,7 +6,15 @@ import numpy as np
 import plotly.graph_objects as go
 
 import em_core as em
-from em_core.analysis import histogram, mixture_density, onto_columns, outline, principal_components, radius_holding
+from em_core.analysis import (
+    column_densities,
+    curve_places,
+    histogram,
+    measures,
+    onto_columns,
+    outline,
+    principal_components,
+)
 from em_core.data import Dataset
 from em_explorer.pictures import drawn_rows
 from em_explorer.pictures.palette import NEUTRAL, colour
@@ -34,7 +42,7 @@ class Pictures:
         elif names:
             self.caption = f"The histogram of {names[0]}, with each component and their sum."
         else:
-            self.caption = "Each component's probabilities and rates, from column to column."
+            self.caption = "Each component's probabilities and means, from column to column."
 
     def of(self, fitted: em.Fitted) -> go.Figure:
         draw = (self._profiles, self._curves, self._scatter)[min(len(self.columns), 2)]
@@ -47,18 +55,15 @@ class Pictures:
         traces = [
             dots(points[labels == label], colour(label) if label < k else NEUTRAL, size, 0.6) for label in range(k + 1)
         ]
-        shapes = zip(
-            self.view.points(fitted.params.means), self.view.covariances(fitted.params.covariances), strict=True
-        )
-        paths = [outline(mean, covariance, radius_holding(0.95)) for mean, covariance in shapes]
+        means, covariances = self.view.points(fitted.params.means), self.view.covariances(fitted.params.covariances)
+        paths = list(map(outline, means, covariances, fitted.radii([0.95])[:, 0]))
         traces += [_line(path[:, 0], path[:, 1], colour(j)) for j, path in enumerate(paths)]
         return [*traces, _numbers(self.view.points(fitted.params.means))]
 
     def _curves(self, fitted: em.Fitted) -> list[Trace]:
         edges, heights = histogram(self.drawn.filled[:, 0], self.drawn.frequencies)
-        places, params = np.linspace(edges[0], edges[-1], 300), fitted.params
-        parts = zip(params.weights[:, None], params.means, params.covariances[:, 0], strict=True)
-        curves = [mixture_density(places, *part) for part in parts]
+        places, params = curve_places(fitted, self.columns[0]), fitted.params
+        curves = params.weights[:, None] * column_densities(fitted, self.columns[0], places)
         bars = {"type": "bar", "x": (edges[1:] + edges[:-1]) / 2, "y": heights, "opacity": 0.3}
         return [
             bars | {"marker": {"color": NEUTRAL, "line": {"width": 0}}},
@@ -68,9 +73,7 @@ class Pictures:
         ]
 
     def _profiles(self, fitted: em.Fitted) -> list[Trace]:
-        shares = [each[:, 1:] if each.ndim > 1 else each for each in fitted.params.probabilities.values()]
-        rates = [each / (each.max() or 1.0) for each in fitted.params.rates.values()]
-        profiles = np.column_stack([*shares, *rates])[:, :MOST_MEASURES]
+        profiles = np.column_stack([each.lengths for each in measures(fitted)[:MOST_MEASURES]])
         marked = {"mode": "lines+markers"}
         lines = [_line(np.arange(len(each)), each, colour(j)) | marked for j, each in enumerate(profiles)]
         return [*lines, _numbers(np.column_stack([np.zeros(len(profiles)), profiles[:, 0]]))]

@@ -1,16 +1,9 @@
 import numpy as np
-import pytest
-from scipy import stats
 from scipy.spatial.distance import mahalanobis
 
-from em_core.analysis.views.ellipses import factors, outline, radius_holding
+from em_core.analysis.views.ellipses import factors, outline
 
 COVARIANCE = np.array([[4.0, -1.5], [-1.5, 1.0]])
-
-
-@pytest.mark.parametrize("share", [0.39, 0.86, 0.95, 0.99])
-def test_the_radius_is_the_root_of_the_chi_squared_quantile(share):
-    assert radius_holding(share) == pytest.approx(np.sqrt(stats.chi2.ppf(share, 2)))
 
 
 def test_an_outline_lies_at_one_mahalanobis_distance():

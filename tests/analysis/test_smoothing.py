@@ -1,15 +1,12 @@
 import numpy as np
 import pytest
 from scipy import stats
-from scipy.stats import poisson
 
 from em_core.analysis.views.smoothing import (
     bandwidth,
     histogram,
     jittered,
     kernel_density,
-    mixture_density,
-    poisson_parts,
 )
 
 VALUES = np.random.default_rng(0).normal([0, 5], [1, 0.5], (300, 2)).ravel()
@@ -19,11 +16,6 @@ def test_the_kernel_estimate_is_scipys():
     grid, estimate = kernel_density(VALUES)
     peer = stats.gaussian_kde(VALUES, bandwidth(VALUES) / VALUES.std(ddof=1))
     np.testing.assert_allclose(estimate, peer(grid), atol=5e-4)
-
-
-def test_a_mixtures_curve_is_the_weighted_sum_of_scipys():
-    curve = mixture_density(VALUES, np.array([0.3, 0.7]), np.array([0.0, 5.0]), np.array([4.0, 0.25]))
-    np.testing.assert_allclose(curve, 0.3 * stats.norm.pdf(VALUES, 0, 2) + 0.7 * stats.norm.pdf(VALUES, 5, 0.5))
 
 
 def test_weights_count_as_repeated_rows():
@@ -43,12 +35,6 @@ def test_a_histogram_holds_every_value_and_has_area_one(values):
 def test_rounded_values_leave_no_comb_in_the_histogram():
     _, heights = histogram(np.repeat(np.arange(100) / 10, 7))
     np.testing.assert_allclose(heights[:-1], heights[0])
-
-
-def test_the_parts_of_a_poisson_mixture_are_scipys():
-    counts, weights, rates = np.arange(40.0), np.array([0.2, 0.5, 0.3]), np.array([0.0, 2.5, 17.0])
-    expected = weights[:, None] * poisson.pmf(counts, rates[:, None])
-    np.testing.assert_allclose(poisson_parts(counts, weights, rates), expected, rtol=1e-12)
 
 
 def test_ratings_are_scattered_within_their_step_and_measurements_are_left_alone():

@@ -106,7 +106,7 @@ def test_a_column_of_counts_is_drawn_beneath_its_poisson_components(visit):
     player = Player(visit("/?sample=earthquakes&k=2&v=1", **STILL))
     player.finish()
     params = Settings(k=2).run(sample("earthquakes")).params
-    counts, total = player.panel("counts").evaluate("(p) => (({ x, y }) => [x, y])(p.emPanel.chart.traces.at(-1))")
+    counts, total = player.panel("column").evaluate("(p) => (({ x, y }) => [x, y])(p.emPanel.chart.traces.at(-1))")
     np.testing.assert_allclose(total, poisson.pmf(np.c_[counts], params.rates["count"]) @ params.weights)
     expect(player.panel("bars").last).to_contain_text(f"{params.rates['count'].max():.3f}")
 

@@ -137,7 +137,7 @@ def test_a_long_series_is_fitted_whole_and_any_window_shows_the_whole_fits_proba
 def test_the_earthquakes_reach_the_published_optimum_and_their_order_matters(page):
     choose(page, "Data", "Earthquakes")
     expect(outcome(page)).to_contain_text("L = −328.527")
-    expect(player(page).panel("counts")).to_be_visible()
+    expect(player(page).panel("column")).to_be_visible()
     expect(player(page).panel("series")).to_contain_text("1960")
     expect(open_tab(page, "States")).to_contain_text("State 1 lasts longest, 16.5 steps on average")
     expect(open_tab(page, "Does order matter?")).to_contain_text("Order matters")
@@ -176,9 +176,9 @@ def test_editing_the_transition_matrix_draws_a_new_series(page):
 
 def test_the_closed_menu_of_counts_does_not_carry_its_choice_to_other_data(page):
     page.get_by_role("button", name="Upload, columns").click()
-    expect(page.get_by_text("Counts (Poisson)")).to_be_visible()
+    expect(page.get_by_text("Model the column")).to_be_visible()
     page.keyboard.press("Escape")
-    expect(page.get_by_text("Counts (Poisson)")).to_be_hidden()
+    expect(page.get_by_text("Model the column")).to_be_hidden()
     choose(page, "Data", "Earthquakes")
     expect(outcome(page)).to_contain_text("L = −328.527")
     expect(open_tab(page, "States")).to_contain_text("lasts longest")

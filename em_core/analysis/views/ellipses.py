@@ -1,11 +1,6 @@
-"""The ellipses of two-dimensional Gaussians. Their axes scale with standard deviations, not variances."""
+"""The ellipses of components in two dimensions. Their axes scale with standard deviations, not variances."""
 
 import numpy as np
-
-
-def radius_holding(share: float) -> float:
-    """The radius, in standard deviations, of the ellipse that holds `share` of a Gaussian: √(−2 ln(1 − share))."""
-    return float(np.sqrt(-2 * np.log1p(-share)))
 
 
 def factors(covariances: np.ndarray) -> np.ndarray:

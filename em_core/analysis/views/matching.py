@@ -28,8 +28,8 @@ def match_groups(labels: np.ndarray, responsibilities: np.ndarray) -> np.ndarray
 def in_steady_order(result: Result, data: pd.DataFrame, labels: np.ndarray | None = None) -> Result:
     """Renumber a run's components, so that runs which end alike are numbered alike whatever their starts.
 
-    They take the numbers of the groups in `labels`, (n,), if those are known, and otherwise go by their first final
-    parameter. A result whose findings name a component by its number is left as it is.
+    They take the numbers of the groups in `labels`, (n,), if those are known, and otherwise go by their final mean
+    in one column. A result whose findings name a component by its number is left as it is.
     """
     if any(finding.component is not None for finding in result.findings):
         return result
@@ -41,9 +41,8 @@ def in_steady_order(result: Result, data: pd.DataFrame, labels: np.ndarray | Non
 
 def steady_order(fitted: Fitted, data: pd.DataFrame, labels: np.ndarray | None = None) -> np.ndarray:
     """The order that `in_steady_order` puts components in."""
-    params, k = fitted.params, fitted.model.k
-    emissions = np.column_stack([params.means, *params.probabilities.values(), *params.rates.values()])
-    order = np.argsort(emissions[:, 0], kind="stable")
+    k, first = fitted.model.k, (*fitted.gaussian_columns, *fitted.levels, *fitted.columns)[0]
+    order = np.argsort(fitted.moments(first)[0].reshape(k, -1)[:, 0], kind="stable")
     if labels is not None:
         some = slice(None, None, max(len(data) // ROWS_TO_MATCH_ON, 1))
         matched = [j for j in match_groups(labels[some], fitted.predict_proba(data.iloc[some])[:, :k]) if j >= 0]

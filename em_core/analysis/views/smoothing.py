@@ -1,8 +1,7 @@
-"""The shape of one column: a histogram and a kernel estimate, which take frequency weights, and a mixture's curve."""
+"""The shape of one column: a histogram and a kernel estimate, which take frequency weights."""
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
-from scipy.special import gammaln, xlogy
 
 GRID = 1024
 FEWEST_BINS, MOST_BINS = 10, 80
@@ -40,11 +39,6 @@ def kernel_density(values: np.ndarray, weights: np.ndarray | None = None) -> tup
     return (edges[:-1] + edges[1:]) / 2, gaussian_filter1d(binned, width / (edges[1] - edges[0]), mode="constant")
 
 
-def mixture_density(places: np.ndarray, weights: np.ndarray, means: np.ndarray, variances: np.ndarray) -> np.ndarray:
-    """Σ πₖ N(x | μₖ, σₖ²) at `places`, (n,), from parameters that are each (K,)."""
-    return np.exp(-((places[:, None] - means) ** 2) / (2 * variances)) @ (weights / np.sqrt(2 * np.pi * variances))
-
-
 def whole_step_edges(values: np.ndarray, bins: int) -> np.ndarray:
     """Each of about `bins` bins is a whole number of recording steps wide, or rounded values would draw a comb."""
     distinct = np.unique(values)
@@ -61,9 +55,3 @@ def jittered(values: np.ndarray, seed: int) -> np.ndarray:
     if not 2 <= len(distinct) <= min(MOST_VALUES_JITTERED, len(values) / 4):
         return values
     return values + np.diff(distinct).min() * np.random.default_rng(seed).uniform(-0.35, 0.35, len(values))
-
-
-def poisson_parts(counts: np.ndarray, weights: np.ndarray, rates: np.ndarray) -> np.ndarray:
-    """πₖ Poisson(y | λₖ) at `counts`, (..., K, n), from parameters that are each (..., K)."""
-    rates = rates[..., None]
-    return weights[..., None] * np.exp(xlogy(counts, rates) - gammaln(counts + 1) - rates)

@@ -1,4 +1,4 @@
-// For each of some labels, one bar a component: shares, probabilities or rates.
+// For each of some labels, one bar a component: shares, probabilities or means. `lengths` may draw each row on a scale of its own.
 import { element, number, swatch } from "../dom.js";
 import { Chart } from "../player/chart.js";
 import { colour, plotlyText } from "../theme.js";
@@ -6,6 +6,8 @@ import { colour, plotlyText } from "../theme.js";
 const LONGEST_LABEL = 28;
 const MOST_KEYS = 8;
 const shortened = (text) => (text.length > LONGEST_LABEL ? `${text.slice(0, 13)}…${text.slice(-14)}` : text);
+
+const written = (value) => (Math.abs(value) < 1000 ? value.toFixed(3) : number(value, 4));
 
 export default class Bars {
   constructor(host) {
@@ -21,7 +23,7 @@ export default class Bars {
     this.host.element.style.setProperty("--stacked-height", `${40 + rows * (12 + 6 * k)}px`);
     const left = 16 + 6.2 * Math.max(...labels.map((label) => label.length));
     this.chart.setAxes({
-      x: { range: [0, data.top] },
+      x: { range: [0, 1.15], showticklabels: !data.lengths, showgrid: !data.lengths },
       y: {
         range: [-labels.length + 0.5, 0.5],
         tickvals: labels.map((_, row) => -row),
@@ -38,7 +40,7 @@ export default class Bars {
 
   draw({ parameters: time, iteration }) {
     const [rows, k] = this.data.values.shape;
-    const values = this.data.values.at(time);
+    const values = (this.data.lengths ?? this.data.values).at(time);
     const roomy = this.chart.size[1] / (rows * k) > 15;
     this.exact = this.data.values.at(this.data.values.keptBy(iteration));
     const bars = Array.from({ length: k }, (_, j) => ({
@@ -46,7 +48,7 @@ export default class Bars {
       orientation: "h",
       x: this.data.labels.map((_, row) => values[k * row + j]),
       y: this.data.labels.map((_, row) => -row),
-      text: roomy ? this.data.labels.map((_, row) => this.exact[k * row + j].toFixed(3)) : undefined,
+      text: roomy ? this.data.labels.map((_, row) => written(this.exact[k * row + j])) : undefined,
       textposition: "outside",
       cliponaxis: false,
       marker: { color: colour(j) },

@@ -1,5 +1,5 @@
 // A mixture in one dimension: the histogram, a kernel density estimate, each component and their sum.
-import { MixturePanel } from "../player/mixture.js";
+import { MixturePanel, rowsOf } from "../player/mixture.js";
 import { colour, faded, palette } from "../theme.js";
 
 const STRIP = 0.11; // the share of the height, below zero, that holds the points
@@ -46,8 +46,10 @@ export default class Density extends MixturePanel {
     const [weights, means, spreads] = [data.weights, data.means, data.factors].map((track) => [...track.at(time)]);
     // Extra places around each mean keep a narrow component from slipping between the others.
     const near = means.flatMap((mean, j) => evenly(mean - 4 * spreads[j], mean + 4 * spreads[j], 33));
-    const x = [...evenly(...this.chart.ranges[0], 160), ...near].sort((a, b) => a - b);
-    const curves = weights.map((weight, j) => x.map((at) => bell(at, weight, means[j], spreads[j])));
+    const x = [...(data.places ?? [...evenly(...this.chart.ranges[0], 160), ...near].sort((a, b) => a - b))];
+    const curves = data.curves
+      ? rowsOf(data.curves.at(time), x.length)
+      : weights.map((weight, j) => x.map((at) => bell(at, weight, means[j], spreads[j])));
     const noise = data.noise?.at(time)[0] ?? 0;
     const line = (y, style, more) => ({ x, y, mode: "lines", line: style, showlegend: false, ...more });
     const truth = this.options.truth && data.truth ? [...data.truth.weights] : [];

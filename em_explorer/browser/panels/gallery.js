@@ -5,9 +5,8 @@ import { blank, counted } from "../player/starts.js";
 import { colour, faded } from "../theme.js";
 
 const WORDS_HEIGHT = 56;
-const RADIUS_95 = 2.4477;
 
-function drawScatter(context, [width, height], { points, ranges }, { labels, means, factors }) {
+function drawScatter(context, [width, height], { points, ranges }, { labels, means, factors, radii }) {
   const [across, up] = [width, -height].map((side, axis) => (0.9 * side) / (ranges[axis][1] - ranges[axis][0]));
   const place = ([x, y]) => [0.05 * width + across * (x - ranges[0][0]), 0.95 * height + up * (y - ranges[1][0])];
   rowsOf(points, 2).forEach((point, row) => {
@@ -19,25 +18,25 @@ function drawScatter(context, [width, height], { points, ranges }, { labels, mea
     context.save();
     context.transform(across * a, up * b, 0, up * c, ...place(mean));
     context.beginPath();
-    context.arc(0, 0, RADIUS_95, 0, 2 * Math.PI);
+    context.arc(0, 0, radii[j], 0, 2 * Math.PI);
     context.restore();
     paint(context, j);
   });
 }
 
-function drawDensity(context, [width, height], { points, ranges: [[low, high]] }, { labels, weights, means, factors }) {
+function drawDensity(context, [width, height], { points, ranges: [[low, high]] }, { labels, places, curves }) {
   const across = (x) => ((x - low) / (high - low)) * width;
-  const peaks = [...weights].map((weight, j) => weight / factors[j]);
   const floor = height - 10;
+  const peak = curves.reduce((most, y) => Math.max(most, y));
   points.forEach((x, row) => {
     context.fillStyle = faded(colour(labels[row]), 0.6);
     context.fillRect(across(x), floor + 2, 1, 7);
   });
-  peaks.forEach((peak, j) => {
+  rowsOf(curves, places.length).forEach((curve, j) => {
     context.beginPath();
-    for (let z = -4; z <= 4; z += 0.125) {
-      context.lineTo(across(means[j] + z * factors[j]), floor - ((floor - 4) * peak * Math.exp((-z * z) / 2)) / Math.max(...peaks));
-    }
+    context.moveTo(across(places[0]), floor);
+    curve.forEach((y, at) => context.lineTo(across(places[at]), floor - ((floor - 4) * y) / peak));
+    context.lineTo(across(places.at(-1)), floor);
     paint(context, j);
   });
 }

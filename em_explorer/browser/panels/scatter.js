@@ -8,11 +8,8 @@ const CIRCLE = Array.from({ length: CORNERS + 1 }, (_, at) => (2 * Math.PI * at)
   Math.cos(angle),
   Math.sin(angle),
 ]);
-const RINGS = [
-  ["sigmas", "1σ, 2σ, 3σ"],
-  ["95", "95%"],
-  ["none", "No ellipses"],
-];
+// Which of a component's radii each choice draws, and the radius of the truth, which is Gaussian.
+const RINGS = { sigmas: { drawn: [0, 1, 2], truth: 2 }, 95: { drawn: [3], truth: 2.4477 }, none: { drawn: [], truth: 2 } };
 
 /** Circles of these radii, carried onto a component by its Cholesky factor. */
 function outlines([x, y], [a, , b, c], radii) {
@@ -32,7 +29,12 @@ export default class Scatter extends MixturePanel {
 
   tools() {
     const trails = this.option("trails", "Trails", "Show each mean's path");
-    return [...this.viewMenus(), this.option("rings", "Ellipses", RINGS), trails];
+    const rings = [
+      ["sigmas", this.data.ringNames],
+      ["95", "95%"],
+      ["none", "No ellipses"],
+    ];
+    return [...this.viewMenus(), this.option("rings", "Ellipses", rings), trails];
   }
 
   viewMenus() {
@@ -54,14 +56,15 @@ export default class Scatter extends MixturePanel {
     const weights = [...data.weights.at(time)];
     const means = rowsOf(data.means.at(time), 2);
     const factors = rowsOf(data.factors.at(time), 4);
-    const radii = { sigmas: [1, 2, 3], 95: [data.radius95], none: [] }[options.rings];
+    const rings = RINGS[options.rings];
+    const radii = rowsOf(data.radii.at(time), 4).map((own) => rings.drawn.map((at) => own[at]));
     const heaviest = Math.max(...weights);
     const ellipses = weights.map((weight, j) => {
       const strength = 0.3 + 0.7 * Math.sqrt(weight / heaviest);
       return {
-        ...outlines(means[j], factors[j], radii),
+        ...outlines(means[j], factors[j], radii[j]),
         name: `Component ${j + 1}`,
-        line: { color: faded(colour(j), strength), width: radii.length > 1 ? 1.5 : 2.2, simplify: false },
+        line: { color: faded(colour(j), strength), width: rings.drawn.length > 1 ? 1.5 : 2.2, simplify: false },
         fill: "toself",
         fillcolor: faded(colour(j), 0.07 * strength),
       };
@@ -78,15 +81,15 @@ export default class Scatter extends MixturePanel {
       mode: "markers",
       marker: { size: 12, color: means.map((_, j) => colour(j)), line: { color: this.host.theme.text, width: 2 } },
     };
-    return [...ellipses, ...this.truth(radii), ...(options.trails ? trails : []), centres];
+    return [...ellipses, ...this.truth(rings.truth), ...(options.trails ? trails : []), centres];
   }
 
-  truth(radii) {
+  truth(radius) {
     const { truth } = this.data;
     if (!truth || !this.options.truth) return [];
     const factors = rowsOf(truth.factors, 4);
     return rowsOf(truth.means, 2).map((mean, j) => ({
-      ...outlines(mean, factors[j], [radii.length === 1 ? radii[0] : 2]),
+      ...outlines(mean, factors[j], [radius]),
       name: "Truth",
       line: { color: this.host.theme.text, width: 1.6, dash: "dash" },
     }));

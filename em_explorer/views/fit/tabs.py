@@ -5,6 +5,7 @@ import streamlit as st
 from em_core.progress import Progress
 from em_core.wording import counted
 from em_explorer import pictures
+from em_explorer.pictures.run import MOST_BARS_BESIDE_THE_PICTURE, bars_with_the_picture
 from em_explorer.text import number
 from em_explorer.views.fit.current_run import PLAYER, Run
 from em_explorer.widgets import player
@@ -14,7 +15,6 @@ from em_explorer.workspace.entries import keep
 from em_explorer.workspace.work import compute
 
 PLAYER_HEIGHT = "clamp(440px, 100vh - 178px, 900px)"
-MOST_BARS_BESIDE_THE_PICTURE = 8
 MOST_TRACE_CELLS_SHOWN = 50_000
 VIEW = keep("fit-view", pictures.View)
 
@@ -23,39 +23,18 @@ def show_player(run: Run, controls: Controls, movable: bool = True) -> None:
     view = st.session_state.get(VIEW)
 
     def arrange(progress: Progress) -> pictures.Layout:
-        if _is_one_count(run):
-            picture: pictures.Layout = pictures.counts_panel(run.result, run.dataset, run.result.columns[0])
-        else:
-            picture = pictures.mixture_panel(
-                run.result,
-                run.dataset,
-                view=view,
-                on_view=lambda chosen: st.session_state.update({VIEW: chosen}),
-                on_means=controls.move_means(run.result) if movable else None,
-                progress=progress,
-            )
-        curve = pictures.likelihood_panel(run.result)
-        bars, sizes = _bars_with_the_picture(run)
-        if sum(sizes) > MOST_BARS_BESIDE_THE_PICTURE:
-            bars, sizes = [], []
-        return pictures.beside(
-            picture, pictures.above(curve, *bars, sizes=[6, *(size + 2 for size in sizes)]), sizes=(3, 2)
+        return pictures.run_layout(
+            run.result,
+            run.dataset,
+            view=view,
+            on_view=lambda chosen: st.session_state.update({VIEW: chosen}),
+            on_means=controls.move_means(run.result) if movable else None,
+            progress=progress,
         )
 
     layout = compute("fit-panels", (run.inputs, view, movable), arrange, "Drawing")
     if layout is not None:
         player.play(PLAYER, layout, run=run.inputs, height=PLAYER_HEIGHT, begin_at=begins_at(controls))
-
-
-def _is_one_count(run: Run) -> bool:
-    params = run.result.params
-    return params.weights is not None and len(params.rates) == len(run.result.columns) == 1
-
-
-def _bars_with_the_picture(run: Run) -> tuple[list[pictures.Panel], list[int]]:
-    is_mixed = 0 < len(run.result.gaussian_columns) < len(run.result.columns)
-    profiles = pictures.profile_panels(run.result) if is_mixed or _is_one_count(run) else []
-    return [panel for panel, _ in profiles], [size for _, size in profiles]
 
 
 def stopping_tab(run: Run) -> None:
@@ -66,7 +45,7 @@ def stopping_tab(run: Run) -> None:
 
 def parameters_tab(run: Run) -> None:
     table, height = pictures.parameters_panel(run.result)
-    bars, sizes = _bars_with_the_picture(run)
+    bars, sizes = bars_with_the_picture(run.result)
     if sum(sizes) <= MOST_BARS_BESIDE_THE_PICTURE:
         player.follow(run.player, f"{run.player}-parameters", table, height=height)
     else:

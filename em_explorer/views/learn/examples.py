@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 import streamlit as st
 
-from em_core.data import Dataset, preset, sample
+from em_core.data import PRESETS, Dataset, preset, sample
 from em_explorer.views.fit.current_run import set_fit
 from em_explorer.views.learn.paper import FORM_OPEN
 from em_explorer.views.starts.failures import FAILURES
@@ -91,7 +90,12 @@ class Example(NamedTuple):
 _COLLAPSE = FAILURES["collapse"]
 _PRIOR = Example("See a prior prevent a collapse", "fit", run=lambda: (_COLLAPSE.cured, _COLLAPSE.dataset))
 _DRAGGED = Settings(k=3, start="On the groups")
-_HOLDING = replace(_DRAGGED, tails="student")
+_HOLDING = Settings(
+    k=3,
+    start=PRESETS["outliers"].starts["On the groups"].start | {"degrees_of_freedom": [4] * 3},
+    fixed={"degrees_of_freedom": True},
+    tails="student",
+)
 WORK = Example("See it worked out", "fit", ("fit-tab", "Show the work"), lands_on="fit-tab")
 _COINS_WORK = Example("Work it out for ten tosses", "three_coins", ("coins-tab", "Show the work"), lands_on="coins-tab")
 _BOUND = ("why-tab", "The lower bound")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from em_core.analysis import jittered, outline, radius_holding, whole_step_edges
+from em_core.analysis import jittered, outline, whole_step_edges
 from em_core.data import sampled_rows
 from em_core.segments import Profiles, Scores, written
 from em_explorer.text import plotly_text
@@ -76,7 +76,7 @@ def _scatter(scores: Scores, rows: np.ndarray, names: tuple[str, str]) -> list[d
         points[-1] |= hover | entry
         for component in segmentation.groups[label] if label < len(segmentation.groups) else ():
             covariance = params.covariances[component][np.ix_(pair, pair)]
-            path = outline(params.means[component, pair], covariance, radius_holding(0.95))
+            path = outline(params.means[component, pair], covariance, segmentation.radii([0.95])[component, 0])
             line = {"line": {"color": shade, "width": 2}, "hoverinfo": "skip", "showlegend": False}
             ellipses.append({"type": "scatter", "mode": "lines", "x": path[:, 0], "y": path[:, 1], **line, **entry})
     return points + ellipses

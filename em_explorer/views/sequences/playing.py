@@ -101,7 +101,7 @@ def _arrange(result: em.Result, series: Series, view: View, controls: Controls, 
     elif view.column in result.levels:
         emissions = chain.categories_panel(result, view.column)
     else:
-        emissions = pictures.counts_panel(result, series.dataset, view.column, "Emissions", frames.weights)
+        emissions = pictures.column_panel(result, series.dataset, view.column, "Emissions", frames.weights)
     room = np.clip(1.4 + 0.3 * result.model.k, 2, 3.2)
     below = pictures.beside(
         emissions, chain.transitions_panel(result), pictures.likelihood_panel(result), sizes=(4.4, room, 3.4)

@@ -6,7 +6,6 @@ import streamlit as st
 
 import em_core as em
 from em_core.analysis import expected_stays, long_run_shares
-from em_explorer.pictures import chain
 from em_explorer.pictures.palette import colour
 from em_explorer.pictures.parameters import level_name
 from em_explorer.text import number
@@ -55,14 +54,10 @@ def _stays_in_words(stays: np.ndarray) -> list[str]:
 
 def emissions_in_words(fitted: em.Fitted, params: em.Params, column: str) -> tuple[str, list[str]]:
     """A heading, and a few words for each state."""
-    centres = chain.centres_of(params, fitted, column)
-    if centres is None:
-        levels, lines = fitted.levels[column], params.probabilities[column]
-        return f"Likeliest {column}", [f"{level_name(levels[line.argmax()])} ({line.max():.0%})" for line in lines]
-    if column in params.rates:
-        return f"Rate of {column}", [number(rate, 2) for rate in centres]
-    j = fitted.gaussian_columns.index(column)
-    spreads = np.sqrt(params.covariances[:, j, j])
-    decimals = int(np.clip(2 - np.floor(np.log10(spreads.min())), 0, 8))
-    pairs = zip(centres, spreads, strict=True)
+    means, variances = fitted.moments(column, params)
+    if levels := fitted.levels.get(column):
+        return f"Likeliest {column}", [f"{level_name(levels[line.argmax()])} ({line.max():.0%})" for line in means]
+    spreads = np.sqrt(variances)
+    decimals = int(np.clip(2 - np.floor(np.log10(spreads.min() or spreads.max() or 1)), 0, 8))
+    pairs = zip(means, spreads, strict=True)
     return f"Mean ± spread of {column}", [" ± ".join(number(value, decimals) for value in pair) for pair in pairs]

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 import em_core as em
-from em_core.analysis import Destination, Ends, factors, steady_order
+from em_core.analysis import Destination, Ends, column_densities, curve_places, factors, measures, steady_order
 from em_core.data import Dataset
 from em_core.wording import counted, percent
 from em_explorer.pictures.palette import FLAW_COLOURS, OUTCOME_COLOURS, RARE_OUTCOME
-from em_explorer.pictures.plane import plane_of
+from em_explorer.pictures.plane import Plane, plane_of
 from em_explorer.text import climbed, number
 from em_explorer.views.starts.runs import gap_text
 
@@ -81,17 +81,12 @@ def outcome_pictures(ends: Ends, dataset: Dataset) -> dict[str, Any]:
     shown = [0, *sorted(by_count[: MOST_PICTURES - 1])]
     fits = [_in_steady_order(ends.destinations[at], dataset) for at in shown]
     if not first.gaussian_columns:
-        return {"shown": shown, "cards": [{"profile": _profile(fitted.params)} for fitted in fits]}
+        return {"shown": shown, "cards": [{"profile": _profile(fitted)} for fitted in fits]}
     plane = plane_of(first, dataset)
     some = np.unique(np.linspace(0, len(plane.points) - 1, PICTURE_POINTS).astype(int))
     rows, k = plane.drawn.only(some), first.model.k
     cards = [
-        {
-            "labels": rows.responsibilities(fitted)[:, :k].argmax(axis=1).astype(np.uint8),
-            "weights": fitted.params.weights,
-            "means": plane.projection.points(fitted.params.means),
-            "factors": factors(plane.projection.covariances(fitted.params.covariances)),
-        }
+        {"labels": rows.responsibilities(fitted)[:, :k].argmax(axis=1).astype(np.uint8), **_shapes(fitted, plane)}
         for fitted in fits
     ]
     return {"shown": shown, "cards": cards, "points": plane.points[some], "ranges": plane.ranges.tolist()}
@@ -105,7 +100,19 @@ def _in_steady_order(found: Destination, dataset: Dataset) -> em.Fitted:
     return replace(found.fitted, params=found.fitted.params.reordered(order))
 
 
-def _profile(params: em.Params) -> np.ndarray:
-    """(K, at most 12): each component's weight, probabilities and rates, the last as shares of the highest."""
-    rates = [values / (values.max() or 1) for values in params.rates.values()]
-    return np.column_stack([params.weights, *params.probabilities.values(), *rates])[:, :12]
+def _shapes(fitted: em.Fitted, plane: Plane) -> dict[str, np.ndarray]:
+    """Each component's curve over one column, or its 95% ellipse."""
+    params, (column, *others) = fitted.params, fitted.gaussian_columns
+    if not others:
+        places = curve_places(fitted, column)
+        return {"places": places, "curves": params.weights[:, None] * column_densities(fitted, column, places)}
+    return {
+        "means": plane.projection.points(params.means),
+        "factors": factors(plane.projection.covariances(params.covariances)),
+        "radii": fitted.radii([0.95])[:, 0],
+    }
+
+
+def _profile(fitted: em.Fitted) -> np.ndarray:
+    """(K, at most 12): the lengths of the bars for each component's weight, probabilities and means."""
+    return np.column_stack([fitted.params.weights, *(each.lengths for each in measures(fitted)[:11])])

@@ -1,10 +1,10 @@
-// A column of counts: its histogram, each component's share of the probabilities, and their sum.
+// A column of any family: its histogram, each component's curve, and their sum.
 import { Chart } from "../player/chart.js";
 import { rowsOf } from "../player/mixture.js";
 import { colour, faded } from "../theme.js";
 import { histogramTrace } from "./density.js";
 
-export default class Counts {
+export default class Column {
   constructor(host) {
     this.host = host;
     this.chart = new Chart(host);
@@ -14,16 +14,16 @@ export default class Counts {
     this.data = data;
     this.chart.setAxes({
       x: { title: data.column, range: [data.edges[0], data.edges.at(-1)] },
-      y: { title: "Probability", range: [0, data.top], nticks: 6 },
+      y: { title: data.measure, range: [0, data.top], nticks: 6 },
       subject: data.subject,
       zoom: "x",
     });
-    this.host.setNote("", `Poisson distributions, each scaled by its ${data.noun}'s share, and their sum.`);
+    this.host.setNote("", data.about);
   }
 
   draw({ parameters: time }) {
-    const { counts, curves } = this.data;
-    const x = [...counts];
+    const { places, curves } = this.data;
+    const x = [...places];
     const parts = rowsOf(curves.at(time), x.length);
     const sum = x.map((_, at) => parts.reduce((total, y) => total + y[at], 0));
     const filled = (j) => ({ line: { color: colour(j), width: 2 }, fill: "tozeroy", fillcolor: faded(colour(j), 0.2) });
