@@ -51,7 +51,7 @@ if run and not awaited:
 with side:
     with st.container(horizontal=True, wrap=False, key="actions"):
         best_start_button(controls)
-        share_button(Link(controls.dataset, controls.settings))
+        share_button(Link(controls.dataset, controls.settings), is_home=True)
     with st.container(key="fit-best"):
         best_start_word(controls, run)
     folded_settings(controls, result)

@@ -12,7 +12,7 @@ from em_explorer.workspace.widget_state import kept
 from em_explorer.workspace.work import compute
 
 SPREADS = (3.0, 2.0, 1.5, 1.0, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01)
-HEIGHT = "clamp(420px, 100vh - 255px, 720px)"
+HEIGHT = "clamp(420px, 100vh - 255px - var(--second-row, 0px), 720px)"
 
 learn_style()
 row = st.container(horizontal=True, vertical_alignment="bottom", gap="small", key="contest")

@@ -31,7 +31,7 @@ if runs:
     # One toss a round is over in a step, which is worth seeing in its two halves.
     key = "coins" if rounds.tosses == 1 else "coins-repeated"
     for finding in results[0].findings:
-        if finding.kind == "not_identifiable":
+        if finding.kind == "not_identifiable" and surveyed.shape != "points":
             side.caption(str(finding))
     with main:
         headline("coins", coin_sentence(rounds, results, surveyed))

@@ -148,14 +148,16 @@ def _maxima(rounds: Rounds, best: Floats, two_are_better: bool) -> tuple[str, Fl
         ends = [[(0, share, share), (1, share, share)], [(0, 0, share), (0, 1, share)], [(1, share, 0), (1, share, 1)]]
         return "one_coin", np.array(ends, float)
     line = best[None]
-    if rounds.tosses == 2:
+    # If the two tosses of a round never differ, one coin always shows heads and the other never: the curve is a point.
+    is_curve = rounds.tosses == 2 and (rounds.heads == 1).any()
+    if is_curve:
         variance = best[0] * (1 - best[0]) * (best[1] - best[2]) ** 2
         pi = np.linspace(variance / (variance + (1 - share) ** 2), share**2 / (variance + share**2), 60)
         line = np.column_stack(
             [pi, share + np.sqrt(variance * (1 - pi) / pi), share - np.sqrt(variance * pi / (1 - pi))]
         )
     mirror = np.column_stack([1 - line[:, 0], line[:, 2], line[:, 1]])
-    return "curve" if rounds.tosses == 2 else "points", np.clip([line, mirror], 0, 1)
+    return "curve" if is_curve else "points", np.clip([line, mirror], 0, 1)
 
 
 def _start(coins: Any) -> dict[str, Any]:

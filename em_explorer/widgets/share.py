@@ -1,7 +1,6 @@
 """Opening the link that a visitor arrives by, and keeping the address bar a link to what is on show."""
 
 from collections.abc import Callable, Collection
-from urllib.parse import urlsplit
 
 import streamlit as st
 
@@ -44,8 +43,8 @@ def adopt_data(link: Link) -> None:
         set_dataset(named_apart(link.dataset))
 
 
-def share_button(link: Link) -> None:
-    """A button that shows the link, which the address bar holds too."""
+def share_button(link: Link, is_home: bool = False) -> None:
+    """A button that shows the link, which the address bar holds too. `is_home` is for the page at the root."""
     with st.popover("Share", icon=":material/link:", key="share"), st.container(width=430):
         try:
             query = "?" + write_link(link)
@@ -54,8 +53,9 @@ def share_button(link: Link) -> None:
             st.markdown(markdown_text(error))
         else:
             st.markdown("This link reopens what is on show. So does the address bar.")
-            page = urlsplit(st.context.url or "")
-            st.code(page._replace(path=page.path or "/").geturl() + query, language=None, wrap_lines=len(query) < 140)
+            # Streamlit leaves off the root's slash, without which a proxy's path is not taken for a folder.
+            page = (st.context.url or "").rstrip("/") + "/" * is_home
+            st.code(page + query, language=None, wrap_lines=len(query) < 140)
             st.caption("It names the preset or sample, the seed, the settings and the start. It never holds your data.")
     # Streamlit's own query parameters would add a step to the browser's history for every change of a control.
     mount("address.js", {"query": query}, key="address", height=1)

@@ -1,6 +1,7 @@
 """The format of share links: the query of an address, described in docs/starts.md."""
 
 import json
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -54,7 +55,8 @@ def read_link(query: Mapping[str, str], extras: Collection[str] = ()) -> Link | 
         raise InputError("It is longer than any link that this app writes.")
     if "v" not in ours:
         raise InputError("Its end is missing, so it was probably cut short when it was copied.")
-    if ours["v"] not in VERSIONS:
+    # A link at the end of a sentence, or in brackets, is often copied with the punctuation after it.
+    if re.sub(r"(?<=\d)[\W_]+\Z", "", ours["v"]) not in VERSIONS:
         raise InputError(f"This release reads links of format {' or '.join(VERSIONS)}. This one may be newer.")
     dataset = _dataset(ours) if ours.keys() & {*DATA_KEYS, *SETTINGS_KEYS} else None
     settings = _settings(ours, dataset) if dataset else None

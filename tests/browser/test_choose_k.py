@@ -100,6 +100,18 @@ def test_the_test_and_the_resampling_run_on_request(page):
     expect(page.get_by_role("row", name=re.compile(r"2 \+ 3"))).to_contain_text("stable")
 
 
+def test_a_cancelled_test_runs_when_it_is_asked_for_again(page, tmp_path):
+    enter(page, "Try K from 1 up to", "2")
+    use_table(page, tmp_path, pd.DataFrame(np.random.default_rng(0).normal(size=(20_000, 12))).add_prefix("x"))
+    settle(page)
+    for _ in range(2):
+        press(page, "Run the test")
+        expect(page.get_by_text("Cancelled.")).to_have_count(0)
+        expect(page.get_by_test_id("stProgress")).to_contain_text("Testing")
+        press(page, "Cancel")
+        expect(page.get_by_text("Cancelled.")).to_be_visible()
+
+
 def test_a_long_selection_draws_its_cells_as_they_finish_and_can_be_cancelled(page, tmp_path):
     enter(page, "Try K from 1 up to", "50")
     use_table(page, tmp_path, pd.DataFrame(np.random.default_rng(0).normal(size=(5000, 8)), columns=list("abcdefgh")))

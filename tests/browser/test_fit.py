@@ -197,3 +197,21 @@ def test_a_long_run_shows_its_start_meanwhile_and_keeps_it_when_cancelled(page, 
     expect(page.get_by_text("The parameters moved less than")).to_be_visible()
     expect(player.root).not_to_have_attribute("data-last", "0")
     expect(player.root).to_have_css("filter", "none")
+
+
+def test_a_run_stopped_early_is_not_said_to_lie_below_its_own_optimum(page):
+    expect(page.locator(".st-key-fit-status")).to_contain_text("Converged")
+    with Player(page).new_run():
+        enter(page, "…or when Q gains less than ε₂", "0.5")
+    expect(page.locator(".st-key-fit-status")).to_contain_text("stopped while L was still climbing")
+    settle(page)
+    expect(page.get_by_text("below a better optimum")).to_have_count(0)
+
+
+@pytest.mark.parametrize(("query", "column", "threshold"), [("", 1, 1e-4), ("&eps1=0", 2, 1e-6)])
+def test_the_trace_opens_on_the_crossing_of_the_threshold(visit, query, column, threshold):
+    page = visit(f"/?preset=three_clusters&k=3{query}&v=1")
+    table = open_tab(page, "Trace").get_by_test_id("stDataFrame")
+    expect(table.locator("th")).to_contain_text(["iteration", "‖Δθ‖", "ΔQ"])
+    last, before = (float(table.get_by_test_id(f"glide-cell-{column}-{row}").text_content()) for row in (0, 1))
+    assert 0 < last < threshold < before

@@ -38,6 +38,36 @@ def test_three_coins_opens_on_two_equal_answers_and_more_tosses_decide_it(visit)
     expect(Player(page, "coins-repeated").panel("cube")).to_be_visible()
 
 
+def test_two_tosses_that_never_differ_leave_one_point_and_its_mirror(visit):
+    page = visit("/three-coins")
+    enter(page, "Heads in each round", "0, 2, 0, 2, 2")
+    expect(page.get_by_role("alert")).to_contain_text("Round 2 has 2 heads")
+    enter(page, "Tosses of the chosen coin", "2")
+    expect(headline(page)).to_contain_text("one point and its mirror image")
+    expect(page.get_by_text("other parameters fit just as well")).to_have_count(0)
+    enter(page, "Heads in each round", "0, 2, 0, 2, 2, 1")
+    expect(headline(page)).to_contain_text("a whole curve of maxima")
+
+
+def test_the_error_in_a_calculation_stays_until_it_is_put_right(page):
+    player = Player(page)
+    open_tab(page, "Show the work")
+    page.get_by_text("Check a calculation of your own").click()
+    page.get_by_role("textbox", name="Starting weights").fill("1/2, 1/3")
+    page.get_by_role("button", name="Work it out").click()
+    error = page.get_by_role("alert").filter(has_text="weights")
+    expect(error).to_be_visible()
+    player.finish()
+    player.press("Step back")
+    expect(page.get_by_role("spinbutton", name="Iteration")).to_have_value(str(player.last - 1))
+    settle(page)
+    expect(error).to_be_visible()
+    page.get_by_role("textbox", name="Starting weights").fill("1/2, 1/2")
+    with player.new_run():
+        page.get_by_role("button", name="Work it out").click()
+    expect(error).to_have_count(0)
+
+
 def test_three_coins_shows_its_work_and_keeps_its_picture_after_bad_tosses(visit):
     page = visit("/three-coins")
     open_tab(page, "Show the work")

@@ -171,6 +171,32 @@ def test_means_can_be_dragged_nudged_and_clicked_into_place(page):
     np.testing.assert_allclose(starting_means(scatter), places, atol=0.1)
 
 
+def test_escape_takes_back_the_means_being_placed_or_dragged(page):
+    player = Player(page)
+    scatter = player.panel("scatter")
+    player.rewind()
+    before, handle = starting_means(scatter), scatter.get_by_role("button", name="Start of mean 1")
+    home = handle.bounding_box()
+    player.press("Place means")
+    page.mouse.click(*pixel_of(scatter, 1, 7))
+    expect(scatter).to_contain_text("Click where mean 2")
+    page.keyboard.press("Escape")
+    expect(scatter.locator(".em-prompt")).to_be_hidden()
+    assert handle.bounding_box() == home
+
+    handle.hover()
+    page.mouse.down()
+    page.mouse.move(*pixel_of(scatter, 6, 8), steps=3)
+    assert handle.bounding_box() != home
+    page.keyboard.press("Escape")
+    page.mouse.up()
+    assert handle.bounding_box() == home
+
+    with player.new_run():
+        scatter.get_by_role("button", name="Start of mean 2").press("ArrowUp")
+    np.testing.assert_allclose(starting_means(scatter)[[0, 2]], before[[0, 2]])
+
+
 def test_zoom_survives_playback_and_a_new_run(page):
     player = Player(page)
     scatter = player.panel("scatter")

@@ -43,7 +43,8 @@ def test_the_page_opens_on_a_race_that_the_start_decides_and_leaves_fit_its_own_
     race = Player(page, "race")
     expect(status(page)).to_contain_text("The start decides the result")
     lanes = race.panel("lane_scatter")
-    expect(lanes).to_contain_text(["Highest", "Stuck", "Stuck"])
+    expect(lanes.filter(has_text="Highest")).to_have_count(1)
+    expect(lanes.filter(has_text="Stuck")).to_have_count(2)
     expect(race.panel("curve").locator(".em-key")).to_have_count(3)
     transport = race.root.locator(".em-transport").bounding_box()
     assert transport["y"] + transport["height"] <= 768
@@ -54,6 +55,35 @@ def test_the_page_opens_on_a_race_that_the_start_decides_and_leaves_fit_its_own_
     expect(page).to_have_url(re.compile("/data$"))
     page.get_by_role("link", name="Fit", exact=True).click()
     expect(page).to_have_url(re.compile("preset=three_clusters"))
+
+
+def test_any_lane_may_win_a_race_whose_rivals_the_page_picked(visit):
+    page, winners = visit("/starts?sample=galaxies&k=3&v=1", **STILL), set()
+    race = Player(page, "race")
+    for k in range(4, 13):
+        winners |= set(re.findall(r"([ABC]) reaches", status(page).text_content()))
+        if len(winners) == 3:
+            break
+        with race.new_run():
+            enter(page, "Components, K", str(k))
+    assert winners == set("ABC")
+
+
+def test_with_map_the_gaps_of_a_race_are_those_between_the_figures_shown(visit):
+    page = visit("/starts?preset=four_blobs&k=4&prior=true&v=1", **STILL)
+    lanes = Player(page, "race").panel("lane_scatter")
+    expect(lanes.locator(".em-readout")).to_contain_text(["L + log-prior = −"] * 3)
+    heights = [-float(text.rpartition("−")[2]) for text in lanes.locator(".em-readout").all_text_contents()]
+    stuck = [re.match(r"Stuck ([\d.]+)", text) for text in lanes.locator(".em-verdict").all_text_contents()]
+    assert any(stuck)
+    assert [float(gap[1]) if gap else 0 for gap in stuck] == pytest.approx(max(heights) - np.array(heights), abs=0.06)
+
+
+@pytest.mark.parametrize(("path", "mark"), [("/", "."), ("/starts", ")"), ("/", "),")])
+def test_a_link_opens_with_the_punctuation_that_followed_it(visit, path, mark):
+    page = visit(f"{path}?sample=galaxies&k=5&v=1{mark}")
+    expect(page.get_by_role("spinbutton", name="Components, K")).to_have_value("5")
+    expect(page.get_by_text("cannot be opened")).to_have_count(0)
 
 
 def test_a_race_takes_drawn_typed_and_dragged_starts_and_its_link_reopens_it_cold(visit):

@@ -42,7 +42,8 @@ def test_every_m_step_lands_on_the_surface(tosses):
     ("rounds", "shape"),
     [
         (coins.simulate(TRUTH, 200, 2, 0), "curve"),
-        (coins.parse_rounds("0 0 2 2 2", 2), "curve"),
+        (coins.parse_rounds("0 0 2 2 2", 2), "points"),
+        (coins.parse_rounds("0 0 1 2 2 2", 2), "curve"),
         (coins.simulate(TRUTH, 200, 3, 0), "points"),
         (coins.simulate(TRUTH, 50, 50, 1), "points"),
         (coins.parse_rounds("1 2 1 2 2", 3), "one_coin"),

@@ -10,26 +10,27 @@ export class Handles {
   handles = [];
   grips = [];
   next = null;
+  from = null;
 
   /** `onMove` gets all the places, as [x, y] each. With `level`, handles slide along that height and give [x]. */
   constructor(chart, onMove) {
     Object.assign(this, { chart, onMove, layer: element(".em-handles"), prompt: element(".em-prompt", { hidden: true }) });
-    const title = "Click the chart once for each starting mean";
+    const title = "Click the chart once for each starting mean. Escape cancels";
     this.button = element("button.em-chip.em-live", { type: "button", title, "aria-pressed": false }, "Place means");
-    this.button.onclick = () => (this.next === null ? this.ask(0) : this.finish());
+    this.button.onclick = () => (this.next === null ? this.begin(0) : this.finish());
     chart.area.append(this.layer, this.prompt);
     chart.onClick = (pixel) => this.place(pixel);
   }
 
   load(places, { movable, level = null }) {
-    Object.assign(this, { places, level, movable, changed: false });
+    Object.assign(this, { places, level, movable, before: [...places], changed: false });
     if (places.length !== this.handles.length) {
       this.handles = places.map((_, j) => this.handle(j));
       this.grips = places.map((_, j) => this.draggable(element(".em-grip", { title: `Drag to restart mean ${j + 1}` }), j));
       this.layer.replaceChildren(...this.grips, ...this.handles);
     }
     this.layer.inert = !(movable && this.chart.host.isLive);
-    this.ask(null);
+    if (!this.from) this.end();
   }
 
   /** The moving means can be picked up too, which moves their start. */
@@ -59,20 +60,40 @@ export class Handles {
   }
 
   draggable(target, j) {
-    let from = null;
     target.onpointerdown = (event) => {
-      from = this.chart.pixelOf(event);
+      this.begin();
+      this.from = this.chart.pixelOf(event);
       target.setPointerCapture(event.pointerId);
     };
     target.onpointermove = (event) => {
-      const to = this.chart.pixelOf(event);
+      const [from, to] = [this.from, this.chart.pixelOf(event)];
       if (from && (this.changed || Math.hypot(to[0] - from[0], to[1] - from[1]) > 3)) this.move(j, to);
     };
-    target.onlostpointercapture = () => {
-      from = null;
-      this.finish();
-    };
+    target.onpointercancel = () => this.cancel();
+    target.onlostpointercapture = () => this.finish();
     return target;
+  }
+
+  /** A drag, or with `next` a round of clicks. Until it ends, Escape takes it back. */
+  begin(next = null) {
+    this.end();
+    this.before = [...this.places];
+    this.listening = new AbortController();
+    document.addEventListener("keydown", ({ key }) => key === "Escape" && this.cancel(), { signal: this.listening.signal });
+    this.ask(next);
+  }
+
+  end() {
+    this.listening?.abort();
+    this.from = null;
+    this.ask(null);
+  }
+
+  cancel() {
+    Object.assign(this.places, this.before);
+    this.changed = false;
+    this.end();
+    this.draw();
   }
 
   move(j, pixel) {
@@ -99,7 +120,7 @@ export class Handles {
   }
 
   finish() {
-    this.ask(null);
+    this.end();
     if (this.changed) this.onMove(this.places);
     this.changed = false;
   }

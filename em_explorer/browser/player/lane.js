@@ -1,4 +1,4 @@
-// Gives the picture of a mixture its run's colour, its L as it goes, and a verdict once it has ended.
+// Gives the picture of a mixture its run's colour, its height as it goes, and a verdict once it has ended.
 import { element, number, setText } from "../dom.js";
 import "./starts.js";
 
@@ -22,8 +22,8 @@ export const asLane = (Picture) =>
 
     draw(moment) {
       super.draw(moment);
-      const { values } = this.data.lane;
-      this.host.setReadout(`L = ${number(values[Math.min(moment.iteration, values.length - 1)], 2)}`);
+      const { values, symbol } = this.data.lane;
+      this.host.setReadout(`${symbol} = ${number(values[Math.min(moment.iteration, values.length - 1)], 2)}`);
       this.verdict.classList.toggle("em-waiting", moment.iteration < values.length - 1);
     }
   };

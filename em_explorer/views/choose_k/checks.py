@@ -15,12 +15,12 @@ from em_explorer.text import markdown_text
 from em_explorer.views.choose_k.criteria import LEADER
 from em_explorer.widgets.figures import show_figure
 from em_explorer.workspace.choice import choice_inputs
-from em_explorer.workspace.work import compute
+from em_explorer.workspace.work import compute, forget
 
 
 def _asked_for(name: str, label: str, inputs: object) -> bool:
-    """A button whose press lasts while the inputs stay the same."""
-    if st.button(label, key=f"{name}-button"):
+    """A button for the work `name`, whose press lasts while the inputs stay the same and undoes a cancellation."""
+    if st.button(label, key=f"{name}-button", on_click=forget, args=(name,)):
         st.session_state[f"{name}-asked"] = inputs
     return bool(st.session_state.get(f"{name}-asked") == inputs)
 

@@ -12,19 +12,23 @@ from em_explorer.views.fit.current_run import Run
 from em_explorer.widgets.controls import Controls
 from em_explorer.workspace.known_optima import better_than, is_a_real_fit, remember_run
 from em_explorer.workspace.settings import Settings
-from em_explorer.workspace.work import compute
+from em_explorer.workspace.work import compute, forget
 
 ASKED, FOUND = "best-start-asked", "best-start-found"
 
 
 def best_start_button(controls: Controls) -> None:
+    def ask() -> None:
+        forget("best-start")  # it may have been cancelled
+        st.session_state[ASKED] = (controls.dataset.digest, controls.settings)
+
     held = bool(controls.settings.fixed)
     st.button(
         "Find the best start",
         help="The search cannot hold parameters fixed." if held else None,
         disabled=held,
         width="stretch",
-        on_click=lambda: st.session_state.update({ASKED: (controls.dataset.digest, controls.settings)}),
+        on_click=ask,
     )
 
 
@@ -42,7 +46,9 @@ def best_start_word(controls: Controls, run: Run | None) -> None:
     if run is None:
         return
     remember_run(run.dataset, run.settings, run.result)
-    if better := better_than(run.dataset, run.settings, run.result):
+    # A run that was stopped on its way has reached no optimum, and may be heading for that very one.
+    has_arrived = run.result.stop_reason != "max_iter" and not run.result.still_climbing
+    if has_arrived and (better := better_than(run.dataset, run.settings, run.result)):
         gap = better.objective - run.result.trace.objective[-1]
         with st.container(key="better-optimum", gap="xsmall"):
             st.markdown(

@@ -1,12 +1,13 @@
 """What the Fit page shows of a run: the player, and the tabs below it."""
 
+import pandas as pd
 import streamlit as st
 
 from em_core.progress import Progress
 from em_core.wording import counted
 from em_explorer import pictures
 from em_explorer.pictures.run import MOST_BARS_BESIDE_THE_PICTURE, bars_with_the_picture
-from em_explorer.text import number
+from em_explorer.text import number, scientific
 from em_explorer.views.fit.current_run import PLAYER, Run
 from em_explorer.widgets import player
 from em_explorer.widgets.controls import Controls
@@ -73,8 +74,13 @@ def trace_tab(run: Run) -> None:
         on_click="ignore",
         icon=":material/download:",
     )
-    shown = frame.iloc[:, :200]
+    # The two numbers that the rules test come first.
+    tested = pd.DataFrame({"‖Δθ‖": frame["step_norm"], "ΔQ": frame["q_after"] - frame["q_before"]})
+    whole = pd.concat([frame["iteration"], tested, frame.drop(columns=["iteration", "step_norm"])], axis=1)
+    shown = whole.iloc[::-1, :200]
     shown = shown.head(MOST_TRACE_CELLS_SHOWN // shown.shape[1])
-    st.dataframe(shown, hide_index=True, height=320)
-    if shown.size < frame.size:
-        st.caption("This is the beginning of the trace. The download has all of it.")
+    formats = {name: st.column_config.NumberColumn(format="%.3e" if name in tested else "%.10g") for name in shown}
+    st.dataframe(shown, hide_index=True, height=320, column_config=formats, placeholder="")
+    rules = f"‖Δθ‖ is below ε₁ = {scientific(run.settings.eps1)} or |ΔQ| is below ε₂ = {scientific(run.settings.eps2)}"
+    part = " This is only a part of the trace. The download has all of it." * (shown.size < whole.size)
+    st.caption(f"The last iteration is on top. The run stops when {rules}.{part}")

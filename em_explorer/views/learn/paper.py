@@ -99,7 +99,8 @@ def _form() -> None:
         else:
             rules = fit_controls().settings
             set_fit(replace(settings, eps1=rules.eps1, eps2=rules.eps2), dataset)
-            state[FORM_OPEN] = True
+            state["paper-error"] = None
+        state[FORM_OPEN] = True
 
     with st.form("paper", border=False):
         for column, (name, (label, opening, about)) in zip(st.columns(len(FIELDS)), FIELDS.items(), strict=True):
@@ -119,6 +120,7 @@ def _form() -> None:
             **kept("paper-held", list),
         )
         button.form_submit_button("Work it out", on_click=submit, type="primary", width="stretch")
-        if error := state.pop("paper-error", None):
-            show_error(error)
+        # It stays until the form is sent again, since the player reruns the page whenever it comes to rest.
+        if error := state.get("paper-error"):
+            show_error(f"{error} The numbers below are still those of the run above.")
         st.caption("Fractions such as 1/3 are welcome. A table that you uploaded or pasted stays in the Data menu.")

@@ -87,7 +87,9 @@ def _chosen(run: Run, best: em.Result, run_is_sound: bool) -> em.Result:
     if gap < 0 and run_is_sound:
         st.markdown(f"**This run beats the best of many other starts,** which has L = {number(best.log_likelihood)}.")
         return run.result
-    if gap > 0:
+    if gap > 0 and run.result.still_climbing:
+        sentence = f"**This run stopped early. The best of many starts has L = {number(best.log_likelihood)}.**"
+    elif gap > 0:
         sentence = f"**Another start does better than this run: L = {number(best.log_likelihood)}.**"
     else:
         sentence = (

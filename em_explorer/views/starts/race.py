@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from random import Random
 from typing import Any
 
 import streamlit as st
@@ -43,7 +44,9 @@ def contrasting_lanes(desk: Desk) -> tuple[Lane, ...] | None:
             tried = many_starts(settings.model(dataset), dataset.data, count, **arguments)
         except InputError:  # a model too large for a batch can still race, and the race reports any other fault
             return unpicked
-        return tuple(Lane(*draw) for draw in tried.contrasting(OPENING_LANES))
+        lanes = [Lane(*draw) for draw in tried.contrasting(OPENING_LANES)]
+        # The best comes first, which would give the race away. The same race always gets the same order.
+        return tuple(Random(repr(lanes)).sample(lanes, len(lanes)))
 
     return compute("starts-picked", (dataset.digest, settings), pick, "Looking for starts that disagree")
 
@@ -136,7 +139,8 @@ def _sentence(runners: Sequence[Runner], picked: bool) -> str:
     behind = [
         f"{runner.name[0]} {'collapses' if runner.flaw == 'collapsed' else 'ends in a spurious optimum'}"
         if runner.flaw
-        else f"{runner.name[0]} ends {gap_text(runner.gap_below(winner.height))} lower"
+        else f"{runner.name[0]} {'stops early,' if runner.result.still_climbing else 'ends'} "
+        f"{gap_text(runner.gap_below(winner.height))} lower"
         for runner in runners
         if runner.flaw or runner.gap_below(winner.height)
     ]

@@ -82,13 +82,19 @@ def runner_panel(
     progress: Progress,
     on_means: Callable[[np.ndarray], None] | None = None,
     whole: Dataset | None = None,
+    with_prior: bool = True,
     **entries: Any,
 ) -> pictures.Layout:
-    """Its picture, under its name and its L. The verdict appears when it ends. `whole` is what a sample is from."""
+    """Its picture, under its name and its height. The verdict appears when it ends. `whole` is what a sample is from.
+
+    The height is what the run climbs, in which gaps are measured, or L alone if `with_prior` is false.
+    """
     result = runner.result
     if whole is not None and whole.digest != runner.dataset.digest:
         entries["rows"] = sample_rows(whole)[pictures.drawn_rows(result, runner.dataset).rows]
-    label = {"colour": runner.colour, "verdict": verdict, "values": result.trace.log_likelihood}
+    values = result.trace.objective if with_prior else result.trace.log_likelihood
+    symbol = climbed(with_prior and runner.settings.prior)
+    label = {"colour": runner.colour, "verdict": verdict, "values": values, "symbol": symbol}
     kind = "lane_density" if len(result.gaussian_columns) == 1 else "lane_scatter"
     if not result.gaussian_columns:
         (first, *rest), sizes = zip(*pictures.profile_panels(result), strict=True)
@@ -108,12 +114,12 @@ def side_by_side(
 ) -> pictures.Layout:
     """The pictures on the same axes, above one chart of the curves."""
     shared = _shared_axes(runners)
-    drawings = [
-        runner_panel(runner, verdict, progress, on_means[at] if on_means else None, **shared)
-        for at, (runner, verdict) in enumerate(zip(runners, verdicts, strict=True))
-    ]
     # A prior adds a term to what climbs, so beside a run without one only L can be compared.
     all_map = all(runner.settings.prior for runner in runners)
+    drawings = [
+        runner_panel(runner, verdict, progress, on_means[at] if on_means else None, with_prior=all_map, **shared)
+        for at, (runner, verdict) in enumerate(zip(runners, verdicts, strict=True))
+    ]
     curves = [runner.result.trace.objective if all_map else runner.result.trace.log_likelihood for runner in runners]
     top = max(curve[-1] for curve in curves)
     lines = [
