@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import em_core as em
-from benchmarks.driver import Player, choose, enter, upload
+from benchmarks.driver import Player, choose, enter, settle, upload
 from benchmarks.measure import groups
 from em_core.data.presets import preset
 from em_core.data.samples import sample
