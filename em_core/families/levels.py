@@ -1,5 +1,6 @@
 """What the families of a column with a list of levels have in common. A cell is encoded as its level's position."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -11,7 +12,7 @@ from em_core.errors import InputError
 from em_core.families.family import Site
 from em_core.families.parameter import Domain
 from em_core.families.params import Params
-from em_core.families.univariate import Tabulated, Theta
+from em_core.families.univariate import Cells, Tabulated, Theta, WorkedSum
 from em_core.kernels.layout import Floats, Ints
 from em_core.limits import MAX_CATEGORIES
 from em_core.wording import first_few, quoted
@@ -70,6 +71,10 @@ class Levelled(Tabulated):
 
     def decode(self, name: str, values: Floats) -> Any:
         return pd.Series(self.levels).to_numpy()[values.astype(np.int64)]
+
+    def worked_sums(self, cells: Cells, sums: Floats, support: Floats) -> Iterator[WorkedSum]:
+        for at, level in enumerate(self.levels):
+            yield f"r if {self.column} = {level}", 1.0 * (cells(self.column) == at), sums[at]
 
     def overlap(self, site: Site, vectors: Floats, component: Ints) -> Floats:
         chances = self.level_probabilities(self.theta_in(site, vectors))

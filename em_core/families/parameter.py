@@ -42,9 +42,10 @@ class Link(NamedTuple):
 
     forward: Callable[[Any], Any]
     inverse: Callable[[Any], Any]
+    words: str
 
 
-RECIPROCAL, LOG1P = Link(np.reciprocal, np.reciprocal), Link(np.log1p, np.expm1)
+RECIPROCAL, LOG1P = Link(np.reciprocal, np.reciprocal, "1 / θ"), Link(np.log1p, np.expm1, "ln(1 + θ)")
 
 
 @dataclass(frozen=True)

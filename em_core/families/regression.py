@@ -13,7 +13,7 @@ from em_core.families.family import Overlap, Site
 from em_core.families.parameter import POSITIVE, Parameter
 from em_core.families.params import Params
 from em_core.families.spurious import FEWEST_ROWS, THINNEST
-from em_core.families.univariate import Estimate, Feature, Theta, Univariate
+from em_core.families.univariate import Cells, Estimate, Feature, Theta, Univariate, WorkedSum
 from em_core.kernels.layout import Flags, Floats, Ints, Rows
 
 LEAST_SQUARES = r"\bigl(\sum_n r_{n@} \, x_n x_n^\top\bigr)^{-1} \sum_n r_{n@} \, x_n y_n"
@@ -100,8 +100,10 @@ class Regression(Univariate):
         u = self._stacked(site.terms, values)
         return [(at, u[i] * u[j]) for at, (i, j) in enumerate(zip(*self._pairs, strict=True))]
 
-    def worked_sums(self, terms: Floats, values: Floats, sums: Floats) -> Iterator[tuple[str, Floats, float]]:
-        """For a worked example, in the data's units: each product's heading, its value in some rows, and its sum."""
+    def worked_sums(self, cells: Cells, sums: Floats, support: Floats) -> Iterator[WorkedSum]:
+        """Each product, in the data's units."""
+        values = cells(self.column)
+        terms = self.design.standardised(cells, len(values))
         names, to_units = ["", *self.design.terms, self.column], np.diag([1.0, *self.design.spreads, 1.0])
         to_units[1:, 0] = *self.design.centres, self.origin
         u, totals = to_units @ self._stacked(terms, values), to_units @ self._unpacked(sums) @ to_units.T

@@ -54,6 +54,10 @@ class Schema:
         return self.measurements.columns if self.measurements else ()
 
     @property
+    def row_weight(self) -> str:
+        return self.measurements.row_weight if self.measurements else ""
+
+    @property
     def centres(self) -> tuple[float, ...]:
         return self.measurements.centres if self.measurements else ()
 

@@ -5,7 +5,7 @@ and the k is 1 for a parameter that the components share, so they broadcast agai
 """
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -24,6 +24,11 @@ from em_core.kernels.layout import VARIABLE, Flags, Floats, Ints, Rows, faults, 
 Theta = Mapping[str, Floats]
 Feature = tuple[Any, Floats]
 """A position among a component's sums, or one for each row, and what each row adds there."""
+
+Cells = Callable[[str], Floats]
+"""Some rows' encoded cells in any column."""
+WorkedSum = tuple[str, Floats, float]
+"""For a worked example: a sum's heading, what each of some rows adds to it times r, and one component's total."""
 
 COUNTS = Domain(0, 1e9)  # beyond it, y ln λ − λ − ln y! is lost in rounding
 MOST_HALVINGS = 12
@@ -82,6 +87,9 @@ class Univariate(Family):
 
     @abstractmethod
     def propose(self, theta: Estimate, support: Floats, sums: Floats) -> None: ...
+
+    @abstractmethod
+    def worked_sums(self, cells: Cells, sums: Floats, support: Floats) -> Iterator[WorkedSum]: ...
 
     def support(self, values: Floats) -> Floats:
         """One entry for each of a component's sums."""
@@ -237,6 +245,9 @@ class Tabulated(Univariate):
     def propose(self, theta: Estimate, support: Floats, sums: Floats) -> None:
         self.update(theta, support, sums)
 
+    def worked_sums(self, cells: Cells, sums: Floats, support: Floats) -> Iterator[WorkedSum]:
+        yield f"r × {self.column}", np.nan_to_num(cells(self.column)), float(sums @ support)
+
 
 @dataclass(frozen=True)
 class Exponential(Univariate):
@@ -265,6 +276,11 @@ class Exponential(Univariate):
 
     def propose(self, theta: Estimate, support: Floats, sums: Floats) -> None:
         self.update(theta, *(sums[..., at : at + 1] for at in range(len(support))))
+
+    def worked_sums(self, cells: Cells, sums: Floats, support: Floats) -> Iterator[WorkedSum]:
+        gaps = np.isnan(cells(self.column))
+        for (heading, values), total in zip(self.statistics(cells(self.column)).items(), sums, strict=True):
+            yield heading.format(self.column), np.where(gaps, 0, values), total
 
 
 def average(values: Floats, weights: Floats) -> Ratio:

@@ -9,7 +9,7 @@ import numpy as np
 
 from em_core.engine.result import Result
 from em_core.families.params import Params
-from em_core.kernels.layout import Floats, faults, q_before, theta_of
+from em_core.kernels.layout import Floats
 from em_core.models.preparation import prepare_as_given
 from em_core.progress import pulse
 
@@ -27,10 +27,7 @@ class Landscape:
 
     def line(self, first: Params, second: Params, fractions: Floats) -> Floats:
         """The vectors (1 − t) first + t second, for each t in `fractions`. It may lie outside 0 to 1."""
-        one, other = self.problem.vector_of(first), self.problem.vector_of(second)
-        vectors, layout = np.tile(one, (len(fractions), 1)), self.problem.layout
-        theta_of(layout, vectors)[:] += np.outer(fractions, theta_of(layout, other - one))
-        return self.problem.derive(vectors)
+        return self.problem.between(self.problem.vector_of(first), self.problem.vector_of(second), fractions)
 
     def with_means(self, params: Params, means: Floats) -> Floats:
         """Vectors that are `params` but for their means, (vectors, K, d)."""
@@ -40,7 +37,7 @@ class Landscape:
 
     def heights(self, vectors: Floats) -> Floats:
         """L at each vector."""
-        heights, valid = np.full(len(vectors), np.nan), np.flatnonzero(self._valid(vectors))
+        heights, valid = np.full(len(vectors), np.nan), np.flatnonzero(self.problem.in_domain(vectors))
         at_once = max(VECTORS_AT_ONCE, int(SECONDS_AT_ONCE / self.problem.seconds_a_pass))
         for first in range(0, len(valid), at_once):
             pulse()
@@ -50,18 +47,13 @@ class Landscape:
 
     def bound(self, vectors: Floats, touching: Params) -> Floats:
         """B(θ, touching) at each vector θ."""
-        problem, valid = self.problem, self._valid(vectors)
+        problem, valid = self.problem, self.problem.in_domain(vectors)
         anchor = problem.vector_of(touching)[None]
         statistics = problem.expect(anchor)
-        tried = np.concatenate([anchor, vectors[valid]])
-        q = q_before(problem.maximise(tried, np.repeat(statistics, len(tried), axis=0)))
+        q = problem.q(np.concatenate([anchor, vectors[valid]]), statistics)
         bound = np.full(len(vectors), np.nan)
         bound[valid] = problem.objectives(anchor, statistics) + (q[1:] - q[0])
         return bound
-
-    def _valid(self, vectors: Floats) -> np.ndarray:
-        theta, (low, high) = (theta_of(self.problem.layout, each) for each in (vectors, self.problem.bounds))
-        return (faults(vectors) == 0) & ((theta >= low) & (theta <= high)).all(axis=1)
 
 
 def along_step(landscape: Landscape, result: Result, iteration: int, fractions: Floats) -> tuple[Floats, Floats]:

@@ -7,11 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from em_core.families.levels import Levelled
 from em_core.families.parameter import Parameter
-from em_core.families.regression import Regression
-from em_core.families.univariate import Exponential
-from em_core.kernels.layout import Floats, Ints, has_heavy_tails, masses_of
+from em_core.kernels.layout import Floats, Ints
 from em_core.models.estimation import Estimation
 
 MOST_COLUMNS_ROW_BY_ROW = 3
@@ -122,7 +119,7 @@ def _gaussians(problem: Estimation, statistics: Floats, new: Floats) -> Iterator
 
 def gaussian_sums(problem: Estimation, statistics: Floats, new: Floats) -> tuple[Floats, Floats, Floats]:
     """Σ r, Σ r x and Σ r (x − μ)(x − μ)ᵀ about the new means, for each component. Heavy tails make r into r u."""
-    counts, centres = masses_of(problem.layout, statistics), problem.means(statistics)
+    counts, centres = problem.masses(statistics), problem.means(statistics)
     lower, offsets = np.tril(problem.covariances(statistics)), centres - problem.means(new)
     scatters = (
         lower + np.tril(lower, -1).swapaxes(1, 2) + counts[:, None, None] * offsets[:, :, None] * offsets[:, None]
@@ -131,36 +128,29 @@ def gaussian_sums(problem: Estimation, statistics: Floats, new: Floats) -> tuple
 
 
 def row_terms(
-    problem: Estimation, statistics: Floats, new: Floats, rows: Ints, r: Floats, k: int
+    problem: Estimation, statistics: Floats, new: Floats, rows: Ints, r: Floats, u: Floats | None, k: int
 ) -> dict[str, tuple[Floats, float]]:
     """What these rows add to each of component k's sums, with the sum over all rows, by a heading.
 
+    `u` holds the rows' further weights, if the tails give them any.
     Gaussian columns are listed only if they are few and complete, since a gap adds an expectation and not a product.
     """
     columns, names = problem.observations.columns, problem.schema.gaussian
     terms = {"r": (r, float(problem.counts(statistics)[k]))}
-    if 0 < len(names) <= MOST_COLUMNS_ROW_BY_ROW and not (
-        problem.observations.has_gaps or has_heavy_tails(problem.layout)
-    ):
-        _, sums, scatters = gaussian_sums(problem, statistics, new)
+    if 0 < len(names) <= MOST_COLUMNS_ROW_BY_ROW and not problem.observations.has_gaps:
+        masses, sums, scatters = gaussian_sums(problem, statistics, new)
+        weight, weights = ("r", r) if u is None else ("r u", r * u[:, k])
+        terms[weight] = (weights, masses[k])
         values = np.array([columns[name][rows] for name in names], float)
         offsets = values - (problem.means(new)[k] + problem.centres)[:, None]
-        terms |= {f"r × {name}": (r * values[j], sums[k, j]) for j, name in enumerate(names)}
+        terms |= {f"{weight} × {name}": (weights * values[j], sums[k, j]) for j, name in enumerate(names)}
         for i, j in combinations_with_replacement(range(len(names)), 2):
             if i == j or not problem.structure.diagonal:
-                heading = f"r ({names[i]} − μ)²" if i == j else f"r ({names[i]} − μ)({names[j]} − μ)"
-                terms[heading] = (r * offsets[i] * offsets[j], scatters[k, i, j])
+                heading = f"{weight} ({names[i]} − μ)" + ("²" if i == j else f"({names[j]} − μ)")
+                terms[heading] = (weights * offsets[i] * offsets[j], scatters[k, i, j])
     for family, site in problem.univariate:
-        cells, sums = columns[family.column][rows], site.table.of(statistics)[k]
-        if isinstance(family, Levelled):
-            for j, level in enumerate(family.levels):
-                terms[f"r if {family.column} = {level}"] = (r * (cells == j), sums[j])
-        elif isinstance(family, Regression):
-            given = family.design.standardised(lambda name: columns[name][rows], len(rows))
-            terms |= {heading: (r * each, total) for heading, each, total in family.worked_sums(given, cells, sums)}
-        elif isinstance(family, Exponential):
-            for j, (heading, values) in enumerate(family.statistics(cells).items()):
-                terms.setdefault(heading.format(family.column), (r * np.where(np.isnan(cells), 0, values), sums[j]))
-        else:
-            terms[f"r × {family.column}"] = (r * np.nan_to_num(cells), sums @ site.support)
+        for heading, each, total in family.worked_sums(
+            lambda name: columns[name][rows], site.table.of(statistics)[k], site.support
+        ):
+            terms.setdefault(heading, (r * each, total))
     return terms

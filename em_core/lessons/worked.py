@@ -1,6 +1,5 @@
 """One iteration laid out as it would be on paper: the E-step row by row, and what the stopping tests measure."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from em_core.engine.result import Result
-from em_core.kernels.layout import Floats, Ints, has_heavy_tails, header_and_theta
+from em_core.kernels.layout import Floats, Ints
 from em_core.lessons.quotients import (
     MOST_COLUMNS_ROW_BY_ROW,
     PriorTerms,
@@ -37,11 +36,15 @@ class Scores:
 
 @dataclass(frozen=True, eq=False)
 class Distances:
-    """The way to a multivariate density: det Σ, (K,), Σ⁻¹, (K, d, d), and (x − μ)ᵀ Σ⁻¹ (x − μ), (rows, K)."""
+    """The way to a multivariate density: det Σ, (K,), Σ⁻¹, (K, d, d), and (x − μ)ᵀ Σ⁻¹ (x − μ), (rows, K).
+
+    `row_weights`, (rows, K), is what the M-step multiplies the responsibilities by, if the tails are heavy.
+    """
 
     determinants: Floats
     inverses: Floats
     squared: Floats
+    row_weights: Floats | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +103,7 @@ def worked_step(
     statistics = problem.expect(vector[None])[0]
     before = _scores(result.at(iteration - 1), data, sequences, rows)
     cells, counts = data.iloc[rows][list(result.schema.needed)], problem.counts(statistics)
-    has_gaps, distances = observations.has_gaps, _distances(problem, vector, fitted_rows)
+    has_gaps, distances = observations.has_gaps, _distances(result.at(iteration - 1), problem, fitted_rows)
     step = WorkedStep(iteration, observations.n, rows, cells, frequencies, has_gaps, before, counts, distances)
     if iteration > result.n_iter:
         return step
@@ -110,13 +113,11 @@ def worked_step(
     times = 1 if frequencies is None else frequencies[:, None]
     shares = before.responsibilities * times
     q_terms = None
-    if (
-        before.log_weighted is not None
-        and after.log_weighted is not None
-        and not (has_gaps or has_heavy_tails(problem.layout))
-    ):
+    u, row_weight = distances.row_weights if distances else None, result.schema.row_weight
+    if before.log_weighted is not None and after.log_weighted is not None and not (has_gaps or row_weight):
         logs = np.stack([before.log_weighted, after.log_weighted], axis=-1)
         q_terms = (shares[..., None] * np.where(shares[..., None] > 0, logs, 0)).sum(axis=1)
+    components = range(result.model.k)
     scaled = [
         *result.gaussian_columns,
         *(each.column for each, _ in problem.slots if each.column and each.in_data_units),
@@ -125,10 +126,12 @@ def worked_step(
         step,
         l_terms=times * np.column_stack([before.log_totals, after.log_totals]),
         quotients=tuple(quotients(problem, vector, statistics, new)),
-        terms=tuple(row_terms(problem, statistics, new, fitted_rows, shares[:, k], k) for k in range(result.model.k)),
+        terms=tuple(
+            row_terms(problem, statistics, new, fitted_rows, shares[:, k], u, k) for k in range(result.model.k)
+        ),
         q_terms=q_terms,
         prior=prior_terms(problem),
-        squares=_squares(problem, vector, new),
+        squares={name.replace("_", " "): part for name, part in problem.squared_steps(vector, new).items()},
         spreads={name: problem.facts[name].spread for name in scaled},
     )
 
@@ -147,21 +150,14 @@ def _scores(fitted: Fitted, data: pd.DataFrame, sequences: Any, rows: Ints) -> S
     return Scores(log_densities, log_weighted, responsibilities[rows], log_totals[rows])
 
 
-def _distances(problem: Estimation, vector: Floats, rows: Ints) -> Distances | None:
+def _distances(fitted: Fitted, problem: Estimation, rows: Ints) -> Distances | None:
     """Only for a few complete columns, since a row with gaps has a smaller matrix of its own."""
-    if not 1 < problem.layout.d <= MOST_COLUMNS_ROW_BY_ROW or problem.observations.has_gaps:
+    family, params = fitted.schema.measurements, fitted.params
+    if family is None or len(family.columns) > MOST_COLUMNS_ROW_BY_ROW or problem.observations.has_gaps:
         return None
-    params = problem.read(vector)
-    values = np.column_stack([problem.observations.columns[name][rows] for name in problem.schema.gaussian])
+    values = np.column_stack([problem.observations.columns[name][rows] for name in family.columns])
     offsets, inverses = values[:, None] - params.means, np.linalg.inv(params.covariances)
     with np.errstate(over="ignore"):
         determinants = np.linalg.det(params.covariances)
-    return Distances(determinants, inverses, np.einsum("nki,kij,nkj->nk", offsets, inverses, offsets))
-
-
-def _squares(problem: Estimation, old: Floats, new: Floats) -> dict[str, float]:
-    squares = (header_and_theta(problem.layout, new - old) * problem.norm_factors) ** 2
-    parts: dict[str, float] = defaultdict(float)
-    for each, slot in problem.slots:
-        parts[each.name.replace("_", " ")] += float(slot.of(squares).sum())
-    return dict(parts)
+    squared = np.einsum("nki,kij,nkj->nk", offsets, inverses, offsets)
+    return Distances(determinants, inverses, squared, family.row_weights(params, squared))

@@ -181,6 +181,23 @@ class Estimation(Problem):
             )
         return spurious.sum(axis=1) == 0
 
+    def in_domain(self, vectors: Floats) -> Flags:
+        """For each vector, whether it describes a distribution."""
+        theta, (low, high) = (views.theta_of(self.layout, each) for each in (vectors, self.bounds))
+        return (views.faults(vectors) == 0) & ((theta >= low) & (theta <= high)).all(axis=1)
+
+    def q(self, vectors: Floats, statistics: Floats) -> Floats:
+        """Q at each vector, up to a constant, under one row of statistics. It is a by-product of the M-step."""
+        return views.q_before(self.maximise(vectors, np.repeat(statistics, len(vectors), axis=0)))
+
+    def squared_steps(self, old: Floats, new: Floats) -> dict[str, float]:
+        """‖Δθ‖², split by the parameters' names."""
+        squares = (views.header_and_theta(self.layout, new - old) * self.norm_factors) ** 2
+        return {
+            name: sum(float(slot.of(squares).sum()) for each, slot in self.slots if each.name == name)
+            for name in self.parameter_names
+        }
+
     def log_likelihoods(self, statistics: Floats) -> Floats:
         return views.log_likelihoods(statistics) + self.observations.log_base
 

@@ -71,6 +71,16 @@ class Problem(Product):
         """A view of each label's sum of responsibilities, (..., labels)."""
         return views.counts_of(self.layout, statistics)
 
+    def masses(self, statistics: Floats) -> Floats:
+        """A view of what each component's mean is divided by, (..., k): its count, unless the tails weigh the rows."""
+        return views.masses_of(self.layout, statistics)
+
+    def between(self, first: Floats, second: Floats, fractions: Floats) -> Floats:
+        """The vectors (1 − t) first + t second, for each t in `fractions`."""
+        vectors = np.tile(first, (len(fractions), 1))
+        views.theta_of(self.layout, vectors)[:] += np.outer(fractions, views.theta_of(self.layout, second - first))
+        return self.derive(vectors)
+
     def blank_vectors(self, count: int) -> Floats:
         """Vectors of the model's structure, with equal probabilities and each other parameter's `initial`."""
         vectors = views.blank_vectors(self.layout, count)

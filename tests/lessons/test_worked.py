@@ -82,3 +82,14 @@ def test_the_step_that_collapses_still_shows_its_e_step():
     step = worked_step(result, data, 1)
     assert (result.stop_reason, result.n_iter, step.quotients) == ("degenerate", 0, ())
     assert step.counts == pytest.approx([4, 1])
+
+
+def test_a_t_mixtures_rows_are_weighted_as_on_paper():
+    x = np.array([1.0, 2, 4, 6, 17])
+    data, start = pd.DataFrame({"x": x}), {"means": [[3]], "covariances": [4], "degrees_of_freedom": [5]}
+    step = worked_step(em.run(em.Mixture(1, tails="student"), data, start), data, 1)
+    u = 6 / (5 + (x - 3) ** 2 / 4)
+    assert step.distances.row_weights[:, 0] == pytest.approx(u)
+    assert [total for _, total in step.terms[0].values()] == pytest.approx(
+        [5, u.sum(), u @ x, u @ (x - u @ x / u.sum()) ** 2]
+    )

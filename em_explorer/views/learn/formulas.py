@@ -1,6 +1,7 @@
 """The M-step's formulas and the stopping tests in LaTeX, with the numbers put in. No user's text goes into them."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,7 +14,6 @@ from em_core.lessons.worked import Distances
 
 LARGEST_ARRAY = 4
 
-UNIVARIATE = r"f_k(x) = \exp\bigl(-(x - \mu_k)^2 / (2\sigma_k^2)\bigr) \big/ \sqrt{2\pi\sigma_k^2}"
 # The top and bottom of each rule that a parameter's declaration does not give. @ stands for the component.
 RULES = {
     "weight_of_the_rest": (r"(1 - \sum_{\text{held}} w_k) \, N_@", r"\sum_{\text{free}} N_k"),
@@ -78,8 +78,8 @@ def typeset(value: Any, decimals: int) -> str:
     return rf"\begin{{pmatrix}} {body} \end{{pmatrix}}"
 
 
-def update(quotient: Quotient, notation: Notation, decimals: int, has_prior: bool) -> str:
-    """symbol = formula = the formula with numbers = the new value."""
+def update(quotient: Quotient, notation: Notation, decimals: int, has_prior: bool, weighted: bool = False) -> str:
+    """symbol = formula = the formula with numbers = the new value. `weighted` rows count r u times in a scatter."""
     component, rule = quotient.component, quotient.rule
     symbol = _symbol(quotient.parameter, component, quotient.value, notation)
     top, bottom, value = (
@@ -90,9 +90,11 @@ def update(quotient: Quotient, notation: Notation, decimals: int, has_prior: boo
     elif rule == "constrained":
         formula = rf"S_@ = {top}, \quad N_@ = {bottom} \;\Rightarrow\; {symbol} = {value}"
     elif quotient.top is None:
-        formula = rf"{symbol} \leftarrow {quotient.parameter.update} = {value}"
+        formula = rf"{symbol} \leftarrow " + " = ".join(filter(None, [quotient.parameter.update, value]))
     else:
         general = quotient.parameter.update if rule == "declared" else r"\frac{{{}}}{{{}}}".format(*RULES[rule])
+        if weighted and rule != "declared":
+            general = re.sub(r"r_(\{n.\})", r"r_\1 u_\1", general)
         if has_prior and quotient.parameter.name in ("means", "covariances"):
             general = general.replace("}{", r" + \text{prior}}{")[:-1] + r" + \text{prior}}"
         numbers = (
@@ -100,7 +102,7 @@ def update(quotient: Quotient, notation: Notation, decimals: int, has_prior: boo
             if np.ndim(np.squeeze(quotient.top)) == 2
             else rf"\frac{{{top}}}{{{bottom}}}"
         )
-        formula = rf"{symbol} = {general} = {numbers} = {value}"
+        formula = " = ".join(filter(None, [symbol, general, numbers, value]))
     return _of(component, formula, notation)
 
 
@@ -141,7 +143,8 @@ def _of(component: int | None, formula: str, notation: Notation) -> str:
 
 def step_norm(squares: Mapping[str, float], norm: float, decimals: int) -> str:
     parts = " + ".join(
-        rf"\underbrace{{{typeset(part, decimals)}}}_{{\text{{{name}}}}}" for name, part in squares.items()
+        rf"\underbrace{{{typeset(part, decimals)}}}_{{\text{{{name.replace('_', ' ')}}}}}"
+        for name, part in squares.items()
     )
     return rf"\lVert \Delta\theta \rVert = \bigl( {parts} \bigr)^{{1/2}} = {typeset(norm, decimals)}"
 

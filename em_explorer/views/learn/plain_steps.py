@@ -23,6 +23,7 @@ def needs_plain_steps(run: Run, controls: Controls | None = None) -> bool:
 def show_work_of(run: Run, controls: Controls | None = None, sequences: Any = None, **names: Any) -> None:
     """`names` are those of a `Notation`."""
     if not needs_plain_steps(run, controls):
-        notation = Notation(density="Density" if run.result.gaussian_columns else "Probability", **names)
+        discrete = all(family.discrete for family in run.result.schema.factors)
+        notation = Notation(density="Probability" if discrete else "Density", **names)
         work = Work(run.result, run.dataset.data, run.inputs, run.settings, run.dataset.weights, sequences, notation)
         show_work(run.player, work, st.container(horizontal=True, vertical_alignment="bottom"))

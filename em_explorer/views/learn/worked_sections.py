@@ -10,6 +10,7 @@ import streamlit as st
 import em_core as em
 from em_core.lessons.quotients import Quotient
 from em_core.lessons.worked import Distances, WorkedStep
+from em_core.wording import listed
 from em_explorer.text import markdown_text, scientific
 from em_explorer.views.learn import formulas
 from em_explorer.views.learn.formulas import Notation
@@ -65,7 +66,12 @@ class Worksheet:
             Column(self._label(k), self._texts(shares), self._text(step.counts[k]))
             for k, shares in enumerate(scores.responsibilities.T)
         ]
+        if step.distances and step.distances.row_weights is not None:
+            weights = step.distances.row_weights.T
+            groups["Row weight, u"] = [Column(self._label(k), self._texts(u)) for k, u in enumerate(weights)]
         show_sheet(groups)
+        if row_weight := self.result.schema.row_weight:
+            _formula(row_weight)
         notes = [
             (len(step.rows) < step.n_rows, f"The totals are over all {step.n_rows:,}, not only those shown."),
             (len(cells) > MOST_CELLS_SHOWN, f"All {len(cells)} columns count; the first {MOST_CELLS_SHOWN} are shown."),
@@ -74,7 +80,7 @@ class Worksheet:
             (True, "Nothing is rounded until it is shown, so rounded working may differ in the last digit."),
         ]
         st.caption(" ".join(note for applies, note in notes if applies))
-        if step.distances:
+        if step.distances and len(self.result.gaussian_columns) > 1:
             self._distances(step.distances)
 
     def _distances(self, distances: Distances) -> None:
@@ -87,7 +93,9 @@ class Worksheet:
     def _density(self) -> None:
         d = len(self.result.gaussian_columns)
         if len(families := self.result.schema.factors) == 1:
-            _formula(formulas.UNIVARIATE if d == 1 and self.result.model.tails == "gaussian" else families[0].density)
+            measurements = self.result.schema.measurements
+            if formula := measurements.density_in_one_column if measurements and d == 1 else families[0].density:
+                _formula(formula)
         else:
             st.markdown("A row's $f$ is the product of its columns' own, with the Gaussian columns as one factor.")
 
@@ -118,15 +126,16 @@ class Worksheet:
     def _m_step_notes(self) -> list[str]:
         step, d = self.step, len(self.result.gaussian_columns)
         row, noun = self.notation.row.lower(), self.notation.noun.lower()
+        r = "r_{nk} u_{nk}" if self.result.schema.row_weight else "r_{nk}"
         notes = [
             (True, rf"Of the $N$ {row}s, {noun} $k$ takes $N_k = \sum_n r_{{nk}}$ in all."),
             (d == 1, r"Variances are taken about the new mean $\mu$."),
-            (d > 1, r"Its scatter about the new mean is $S_k = \sum_n r_{nk} (x_n - \mu_k)(x_n - \mu_k)^\top$."),
-            (step.distances is not None, "In a heading, each μ is the new mean of the column beside it."),
+            (d > 1, rf"Its scatter about the new mean is $S_k = \sum_n {r} (x_n - \mu_k)(x_n - \mu_k)^\top$."),
+            (step.distances is not None and d > 1, "In a heading, each μ is the new mean of the column beside it."),
             (step.has_gaps, "A gap adds its expected value under the component, and to the scatter its variance too."),
             (
                 len(self.result.columns) > d and step.cells.isna().to_numpy().any(),
-                "A discrete column's sums leave out the rows that lack it.",
+                "Any other column's sums leave out the rows that lack it.",
             ),
             (
                 step.prior is not None,
@@ -144,12 +153,16 @@ class Worksheet:
         for quotient in quotients[:MOST_QUOTIENTS_SHOWN]:
             if quotient.parameter.column and len(self.result.columns) > 1:
                 levels = self.result.levels.get(quotient.parameter.column)
-                listed = f": {', '.join(map(_cell, levels[: formulas.LARGEST_ARRAY]))}" if levels else ""
-                st.caption(markdown_text(quotient.parameter.column + listed))
+                named = f": {', '.join(map(_cell, levels[: formulas.LARGEST_ARRAY]))}" if levels else ""
+                st.caption(markdown_text(quotient.parameter.column + named))
             notation = self.notation
             if quotient.component == self.result.model.k:
                 notation = Notation(names=("noise",) * self.result.model.labels)
-            _formula(formulas.update(quotient, notation, self.decimals, self.step.prior is not None))
+            _formula(
+                formulas.update(
+                    quotient, notation, self.decimals, self.step.prior is not None, bool(self.result.schema.row_weight)
+                )
+            )
         if len(quotients) > MOST_QUOTIENTS_SHOWN:
             st.caption("The other columns follow in the same way. The trace has their values.")
 
@@ -179,8 +192,11 @@ class Worksheet:
             "That in a variance is divided by s², and that in a covariance, which counts twice, by both columns' s. "
             f"Here s is {markdown_text(spreads)}."
             if spreads
-            else "Each brace is a sum of squared changes, over every weight and every probability."
+            else "Each brace is a sum of squared changes, over all its parameters."
         )
+        linked = {each.name: each.link for each, _ in self.result.params.items() if each.link}
+        if scales := [f"{name.replace('_', ' ')} as {link.words}" for name, link in linked.items()]:
+            st.caption(f"Some changes are measured on another scale: {listed(scales)}.")
         st.markdown(self._verdict(trace.step_norm[i], abs(qs[1] - qs[0])))
 
     def _verdict(self, moved: float, gained: float) -> str:
