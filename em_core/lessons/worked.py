@@ -117,7 +117,6 @@ def worked_step(
     if before.log_weighted is not None and after.log_weighted is not None and not (has_gaps or row_weight):
         logs = np.stack([before.log_weighted, after.log_weighted], axis=-1)
         q_terms = (shares[..., None] * np.where(shares[..., None] > 0, logs, 0)).sum(axis=1)
-    components = range(result.model.k)
     scaled = [
         *result.gaussian_columns,
         *(each.column for each, _ in problem.slots if each.column and each.in_data_units),

@@ -31,7 +31,7 @@ def family_menus(
     offered = list(dict.fromkeys([AUTOMATIC, *names, titles.get(column, AUTOMATIC)]))
     chosen = _Choice(key, column, dataset, use)
     right.selectbox(
-        "as",
+        "Family",
         offered,
         offered.index(titles.get(column, AUTOMATIC)),
         help=meaning("family"),

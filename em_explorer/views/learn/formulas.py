@@ -143,8 +143,7 @@ def _of(component: int | None, formula: str, notation: Notation) -> str:
 
 def step_norm(squares: Mapping[str, float], norm: float, decimals: int) -> str:
     parts = " + ".join(
-        rf"\underbrace{{{typeset(part, decimals)}}}_{{\text{{{name.replace('_', ' ')}}}}}"
-        for name, part in squares.items()
+        rf"\underbrace{{{typeset(part, decimals)}}}_{{\text{{{name}}}}}" for name, part in squares.items()
     )
     return rf"\lVert \Delta\theta \rVert = \bigl( {parts} \bigr)^{{1/2}} = {typeset(norm, decimals)}"
 
