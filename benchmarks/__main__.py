@@ -7,6 +7,8 @@ import em_core as em
 
 BENCHMARKS = (
     "iterations",
+    "families",
+    "release",
     "search",
     "selection",
     "chains",

@@ -57,7 +57,7 @@ def groups(n: int, d: int, k: int, apart: float = 3.0, seed: int = 0) -> np.ndar
 
 def compare(work: str, ours: float, peers: float, target: float | None = None) -> None:
     """Print how many times faster we are."""
-    wanted = "" if target is None else f"  target {target:g}×: {'met' if peers / ours >= target else 'NOT MET'}"
+    wanted = "" if target is None else f"  target {target:.3g}×: {'met' if peers / ours >= target else 'NOT MET'}"
     print(
         f"  {work:<52}{1e3 * ours:>10.3f} ms against {1e3 * peers:>10.3f} ms {peers / ours:>7.1f}×{wanted}", flush=True
     )

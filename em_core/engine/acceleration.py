@@ -14,7 +14,7 @@ def squarem_step(problem: Estimation, state: State) -> State:
     first = em_step(problem, state)
     second = problem.maximise(*first)
     guesses, lengths = np.zeros(second.shape), np.empty(len(second))
-    extrapolate(state.vectors, first.vectors, second, problem.norm_factors, problem.bounds, lengths, guesses)
+    extrapolate(state.vectors, first.vectors, second, problem.norm_factors, problem.squarem_bounds, lengths, guesses)
     landed = em_step(problem, begin(problem, problem.derive(guesses)))
     keep_better(*first, *landed, lengths)
     return landed

@@ -64,6 +64,14 @@ class Estimation(Problem):
         if model.prior:
             self._take_prior(model.prior)
 
+    @cached_property
+    def squarem_bounds(self) -> Floats:
+        """Probabilities that sum to one may pass 1, since only their ratios matter to the E-step that follows."""
+        bounds = self.bounds.copy()
+        for part in self.mixing, *(slot for parameter, slot in self.slots if parameter.domain.simplex):
+            part.of(bounds[1])[:] = np.inf
+        return bounds
+
     def varied(self, **changes: Any) -> "Estimation":
         """The same data under a changed model."""
         whole = self.whole and self.whole.varied(**changes)
