@@ -28,7 +28,7 @@ from em_core.families.prior import Conjugate, log_prior, prior_share
 from em_core.families.spurious import Ellipsoids
 from em_core.families.structures import checked_covariances
 from em_core.kernels.blocks import Scratch, padded_rows
-from em_core.kernels.compiler import kernel, routine
+from em_core.kernels.compiler import inline_routine, kernel, routine
 from em_core.kernels.covariances import constrain, turns_axes
 from em_core.kernels.gaps import LOG_TWO_PI, complete_block, condition_gaps, has_gaps
 from em_core.kernels.gaussian_blocks import (
@@ -81,7 +81,7 @@ from em_core.threads import parallel_for
 RESOLUTION = 1e-14  # a standard deviation under this share of its mean is rounding error
 
 
-@routine
+@inline_routine
 def write_exponent(
     rows: Rows,
     block: int,
@@ -116,7 +116,7 @@ def write_log_density(
         out[k, row] += scratch.picked[0, row]
 
 
-@routine
+@inline_routine
 def add_statistics(
     rows: Rows,
     block: int,

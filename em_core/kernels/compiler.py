@@ -54,10 +54,7 @@ class _KernelCompiler(Compiler):
 
 
 class _Instructions(JITCodeLibrary):
-    """Left unoptimised, and with no machine code: the kernel that takes them in does both, once."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
+    """A routine's, without machine code: the kernel that takes them in optimises and assembles them, once."""
 
     def _optimize_final_module(self) -> None:
         pass
@@ -85,12 +82,14 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
         numba.config.CACHE_DIR = others_folder  # type: ignore[attr-defined]
 
 
-def routine(function: Callable[..., Any], allocates: bool = False) -> Callable[..., Any]:
+def routine(function: Callable[..., Any], allocates: bool = False, inline: bool = False) -> Callable[..., Any]:
     """Compile a function into the kernels that call it. One that allocates nothing need not count references."""
-    return numba.extending.register_jitable(_nrt=allocates, pipeline_class=_RoutineCompiler, **_OPTIONS)(function)
+    options = {"_nrt": allocates, "forceinline": inline, "pipeline_class": _RoutineCompiler}
+    return numba.extending.register_jitable(**options, **_OPTIONS)(function)
 
 
 allocating_routine = partial(routine, allocates=True)
+inline_routine = partial(routine, inline=True)  # for one whose many arguments cost as much to pass as its own work
 
 
 def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
