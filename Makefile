@@ -1,17 +1,25 @@
 PORT ?= 8501
 PYTHON ?= python3
 BIN := .venv/bin
+QUICK := tests/test_imports.py tests/kernels tests/lessons tests/engine/test_contract.py
 
-.PHONY: run test lowest bench chromium
+.PHONY: run test lint quick lowest bench chromium
 
 run: .venv/.for-running
 	$(BIN)/streamlit run app.py --server.port $(PORT)
 
-test: .venv/.for-developing chromium
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
+test: lint chromium
 	$(BIN)/mypy
 	$(BIN)/python -m pytest
+
+lint: .venv/.for-developing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno lint --quiet
+
+# Under a minute once the kernels are compiled, and no browser.
+quick: lint
+	$(BIN)/python -m pytest --quiet $(QUICK)
 
 # The main job, from reading each kind of file to the pages, with the lowest versions that requirements.txt allows.
 lowest:

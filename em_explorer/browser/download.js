@@ -1,7 +1,7 @@
 // Presses a hidden download button, once for each request.
 
 export default function ({ data: { key, request } }) {
-  const pressed = (window.emDownloads ??= new Set());
+  const pressed = (globalThis.emDownloads ??= new Set());
   const press = () => {
     const button = document.querySelector(`.st-key-${key} button:enabled`);
     if (button && !pressed.has(request)) {

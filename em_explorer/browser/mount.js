@@ -8,7 +8,7 @@ function loadPlotly(address) {
   // The reference is kept here because st.plotly_chart overwrites window.Plotly with its own copy.
   plotly ??= new Promise((resolve, reject) => {
     const script = Object.assign(document.createElement("script"), { src: address, onerror: reject });
-    script.onload = () => resolve(window.Plotly);
+    script.onload = () => resolve(globalThis.Plotly);
     document.head.append(script);
   });
   return plotly;

@@ -1,14 +1,18 @@
 """Every use of a private part of Streamlit. requirements.txt caps it at the version that these were tested with."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 import streamlit as st
 from streamlit import runtime
+from streamlit.delta_generator import DeltaGenerator as Place
 from streamlit.runtime.scriptrunner import StopException as Superseded
+from streamlit.runtime.scriptrunner import add_script_run_ctx as lend_page
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.web import cli
 
-__all__ = ["Session", "Superseded", "files_in_boxes"]
+__all__ = ["Place", "Session", "Superseded", "files_in_boxes", "lend_page", "streamlit_run"]
 
 
 class Session:
@@ -36,3 +40,7 @@ class Session:
 
 def files_in_boxes() -> set[str]:
     return {value.file_id for value in st.session_state.to_dict().values() if isinstance(value, UploadedFile)}
+
+
+def streamlit_run(script: Path, options: Iterable[str]) -> None:
+    cli.main(["run", str(script), *options], prog_name="streamlit")

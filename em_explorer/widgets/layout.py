@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
+
+from em_explorer.server.internals import Place
 
 
-def side_and_main(sizes: Sequence[float] = (3, 10)) -> tuple[DeltaGenerator, DeltaGenerator]:
+def side_and_main(sizes: Sequence[float] = (3, 10)) -> tuple[Place, Place]:
     """A column for the controls, and one for what they control. Call it once on a page.
 
     On a narrow screen the main column comes first, then the side, then any tabs that stand directly in the main column.

@@ -26,8 +26,7 @@ class HeldWork:
             print(event, file=record)
 
     def serve(self, options):
-        from streamlit.web import cli
-
+        from em_explorer.server.internals import streamlit_run
         from em_explorer.workspace.work import _Job
 
         run, watch = _Job.run, _Job.watch
@@ -46,7 +45,7 @@ class HeldWork:
 
         _Job.run = lambda job, work, bar: run(job, lambda report: held(work, report), bar)
         _Job.watch = lambda job, bar: self._note("watched") or watch(job, bar)
-        cli.main(["run", "app.py", *options])
+        streamlit_run(Path("app.py"), options)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,4 @@
 import ast
-import time
 from contextvars import copy_context
 from pathlib import Path
 from threading import Event, Thread
@@ -75,7 +74,9 @@ def test_answers_of_other_pages_are_forgotten_oldest_first_beyond_the_allowance(
 def test_long_work_waits_for_a_quick_page_and_not_for_itself(monkeypatch):
     monkeypatch.setattr(scheduling, "LONGEST_PAUSE", 600)
     monkeypatch.setattr(scheduling, "QUICK_SECONDS", 600)
-    resumed = Event()
+    paused, resumed = Event(), Event()
+    wait = scheduling._change.wait
+    monkeypatch.setattr(scheduling._change, "wait", lambda seconds: paused.set() or wait(seconds))
 
     def long_page():
         with scheduling.drawing_a_page():
@@ -84,7 +85,7 @@ def test_long_work_waits_for_a_quick_page_and_not_for_itself(monkeypatch):
 
     with scheduling.drawing_a_page():
         Thread(target=long_page, daemon=True).start()
-        time.sleep(0.2)
+        assert paused.wait(60)
         assert not resumed.is_set()
     assert resumed.wait(60)
 

@@ -1,6 +1,7 @@
 // Curves against the iteration that draw themselves. Plotly draws them once, and each frame only uncovers more.
 import { clamp, element, number, swatch, toggle } from "../dom.js";
 import { Chart } from "../player/chart.js";
+import { uncoverTo } from "../player/glide.js";
 import { iterationAxis } from "../player/iterations.js";
 import { faded, palette, plotlyText } from "../theme.js";
 
@@ -73,9 +74,7 @@ export default class Curve {
 
   draw({ parameters: time, iteration }) {
     const { chart, scale, data } = this;
-    const edge = this.pixelOf(time) + 0.5;
-    const layer = chart.plot.querySelector(".scatterlayer");
-    if (layer) layer.style.clipPath = `polygon(0 0, ${edge}px 0, ${edge}px 100%, 0 100%) view-box`;
+    uncoverTo(chart, this.pixelOf(time) + 0.5);
     scale.values.forEach((values, index) => {
       const at = Math.min(time, values.length - 1);
       const [from, to] = [Math.floor(at), Math.ceil(at)].map((step) => (scale.log ? Math.log10(values[step]) : values[step]));

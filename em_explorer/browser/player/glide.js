@@ -1,4 +1,5 @@
 // Moving the paths that Plotly has drawn. A full redraw takes most of a frame's time, and this next to none.
+// Every use of Plotly's private markup is here. requirements.txt caps it at the version that this was tested with.
 import { clamp } from "../dom.js";
 
 const FAR = 1e6;
@@ -8,7 +9,7 @@ export function signatureOf(traces) {
   const isPlain = ({ type = "scatter", x, fill = "toself", text }) =>
     type === "scatter" && x && ["toself", "tozeroy"].includes(fill) && !text;
   if (!traces.every(isPlain)) return null;
-  const lasting = ({ x, y, fillcolor, line, ...rest }) => [rest, { ...line, color: 0 }, rest.mode !== "lines" && x.length];
+  const lasting = ({ x, line, ...rest }) => [{ ...rest, y: 0, fillcolor: 0 }, { ...line, color: 0 }, rest.mode !== "lines" && x.length];
   return JSON.stringify(traces.map(lasting));
 }
 
@@ -37,4 +38,10 @@ export function glide(chart, traces) {
     return true;
   };
   return groups.length === traces.filter(({ x }) => x.length).length && [...groups].every(move);
+}
+
+/** Hide the chart's traces to the right of the pixel `edge`. */
+export function uncoverTo(chart, edge) {
+  const layer = chart.plot.querySelector(".scatterlayer");
+  if (layer) layer.style.clipPath = `polygon(0 0, ${edge}px 0, ${edge}px 100%, 0 100%) view-box`;
 }
