@@ -81,11 +81,11 @@ def conclude(candidates: Candidates, findings: list[Finding], report: Progress) 
 
 def _optimum(candidates: Candidates, member: int) -> Optimum:
     problem, (vector, statistics) = candidates.problem, candidates.state.take(member)
-    order = canonical_order(problem, vector)
+    order = canonical_order(params := problem.read(vector), problem.observations.known)
     return Optimum(
         log_likelihood=float(problem.log_likelihoods(statistics)),
         objective=float(problem.objectives(vector, statistics)),
         count=int(candidates.counts[member]),
-        params=problem.read(vector).reordered(order),
+        params=params.reordered(order),
         start=problem.read(candidates.starts[member]).reordered(order),
     )

@@ -142,7 +142,7 @@ def best_cells(candidates: Candidates, structures: Sequence[Structure]) -> list[
         log_likelihood, count = float(problem.log_likelihoods(statistics)), problem.count_parameters(structure)
         criteria = bic(log_likelihood, count, problem.observations.total_weight), float(scores[member])
         fitted = (
-            problem.read(vector).reordered(canonical_order(problem, vector)),
+            (params := problem.read(vector)).reordered(canonical_order(params, problem.observations.known)),
             log_likelihood,
             *criteria,
             uncertainty(problem, vector),

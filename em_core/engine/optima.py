@@ -33,13 +33,15 @@ def component_parameters(problem: Estimation, vector: Floats) -> Floats:
     return np.hstack([part.reshape(problem.layout.k, -1) for part in parts])
 
 
-def canonical_order(problem: Estimation, vector: Floats) -> Ints:
-    """Components by their mean in the first measurement, or else by their first parameter. Labelled ones stay put."""
-    order = np.lexsort(np.round(component_parameters(problem, vector)[:, :8], 9).T[::-1])
-    if problem.observations.known is None:
+def canonical_order(params: Params, known: Floats | None = None) -> Ints:
+    """Components by their mean in the first measurement, or else by their first parameter. `known` labels stay put."""
+    own = [values for parameter, values in params.items() if parameter.column is not None and parameter.component_axes]
+    rounded = [np.round(values / (np.abs(values).max() or 1), 9).reshape(len(values), -1) for values in own]
+    order = np.lexsort(np.hstack([params.means, *rounded]).T[::-1])
+    if known is None:
         return order
     places = np.arange(len(order))
-    free = ~np.isin(places, problem.observations.known)
+    free = ~np.isin(places, known)
     places[free] = order[free[order]]
     return places
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
+from em_core.engine.optima import canonical_order
 from em_core.engine.result import Result
 from em_core.models.fitted import Fitted
 
@@ -41,8 +42,9 @@ def in_steady_order(result: Result, data: pd.DataFrame, labels: np.ndarray | Non
 
 def steady_order(fitted: Fitted, data: pd.DataFrame, labels: np.ndarray | None = None) -> np.ndarray:
     """The order that `in_steady_order` puts components in."""
-    k, first = fitted.model.k, (*fitted.gaussian_columns, *fitted.levels, *fitted.columns)[0]
-    order = np.argsort(fitted.moments(first)[0].reshape(k, -1)[:, 0], kind="stable")
+    order, k = canonical_order(fitted.params), fitted.model.k
+    if fitted.schema.known:
+        return np.arange(k)
     if labels is not None:
         some = slice(None, None, max(len(data) // ROWS_TO_MATCH_ON, 1))
         matched = [j for j in match_groups(labels[some], fitted.predict_proba(data.iloc[some])[:, :k]) if j >= 0]

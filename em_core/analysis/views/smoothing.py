@@ -17,17 +17,22 @@ def bandwidth(values: np.ndarray, weights: np.ndarray | None = None) -> float:
     return float(0.9 * (min(spread, (upper - lower) / 1.34) or spread or 1) * n**-0.2)
 
 
-def histogram(values: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """Edges (bins + 1,) and densities (bins,). On rounded values every bin spans the same number of steps."""
-    low, high = values.min(), values.max()
-    width = (high - low) / np.clip(1.4 * np.sqrt(len(values)), FEWEST_BINS, MOST_BINS) or 1.0
+def whole_step_edges(values: np.ndarray, bins: float) -> np.ndarray:
+    """The edges of about `bins` bins. On rounded values each spans as many steps, or they would draw a comb."""
     distinct = np.unique(values)
+    low, high = distinct[0], distinct[-1]
+    width = (high - low) / bins or 1.0
     step = max(np.diff(distinct).min(), width / MOST_STEPS_A_BIN) if len(distinct) > 1 else width
     steps = (distinct - low) / step
     if np.allclose(steps, steps.round(), rtol=0, atol=0.01):
         width = step * max(round(width / step), 1)
         low -= step / 2
-    edges = low + width * np.arange(int((high - low) / width) + 2)
+    return low + width * np.arange(int((high - low) / width) + 2)
+
+
+def histogram(values: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """Edges (bins + 1,) and densities (bins,)."""
+    edges = whole_step_edges(values, np.clip(1.4 * np.sqrt(len(values)), FEWEST_BINS, MOST_BINS))
     return edges, np.histogram(values, edges, weights=weights, density=True)[0]
 
 
@@ -37,16 +42,6 @@ def kernel_density(values: np.ndarray, weights: np.ndarray | None = None) -> tup
     edges = np.linspace(values.min() - 4 * width, values.max() + 4 * width, GRID + 1)
     binned = np.histogram(values, edges, weights=weights, density=True)[0]
     return (edges[:-1] + edges[1:]) / 2, gaussian_filter1d(binned, width / (edges[1] - edges[0]), mode="constant")
-
-
-def whole_step_edges(values: np.ndarray, bins: int) -> np.ndarray:
-    """Each of about `bins` bins is a whole number of recording steps wide, or rounded values would draw a comb."""
-    distinct = np.unique(values)
-    if len(distinct) < 2:
-        return np.histogram_bin_edges(values, 1)
-    step, reach = np.diff(distinct).min(), np.ptp(distinct)
-    width = step * np.ceil(reach / bins / step)
-    return distinct[0] - step / 2 + width * np.arange(int((reach + step / 2) / width) + 2)
 
 
 def jittered(values: np.ndarray, seed: int) -> np.ndarray:

@@ -54,6 +54,10 @@ class Paths:
         truth = None if matches is None else matches[labels]
         return cls(posteriors, fitted.predict(data, sequences), posteriors.argmax(axis=1), continues, matches, truth)
 
+    def accuracy(self, path: np.ndarray) -> float:
+        """The share of steps at which a path is in the true state."""
+        return float(np.mean(path == self.truth))
+
     def switches(self, path: np.ndarray) -> int:
         return int(((path[1:] != path[:-1]) & self.continues).sum())
 

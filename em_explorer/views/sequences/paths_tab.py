@@ -1,6 +1,5 @@
 """Viterbi's path, against the most probable state at each step and against the truth."""
 
-import numpy as np
 import streamlit as st
 
 from em_core.wording import counted
@@ -51,7 +50,7 @@ def _path_sentences(answer: Answer) -> list[str]:
     if forbidden := paths.forbidden_moves(paths.stepwise, answer.result.params.transitions):
         sentences.append(f"The stepwise path makes {counted(forbidden, 'move')} that the chain rules out.")
     if paths.truth is not None:
-        right = [np.mean(path == paths.truth) for path in (paths.viterbi, paths.stepwise)]
+        right = [paths.accuracy(path) for path in (paths.viterbi, paths.stepwise)]
         other = f", and the stepwise one at {right[1]:.1%}" if differ else ""
         sentences.append(f"**Against the truth, Viterbi's path is right at {right[0]:.1%} of the steps{other}.**")
     return sentences
