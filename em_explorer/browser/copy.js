@@ -19,8 +19,18 @@ function stores(name, text) {
   }
 }
 
+// An idle page does not call the server on reconnecting. If its session has gone, the next click would be lost.
+function onReconnecting(call) {
+  const app = document.querySelector('[data-testid="stApp"]');
+  const isBack = () => app.dataset.testConnectionState === "CONNECTED" && app.dataset.testScriptState === "notRunning";
+  globalThis.emConnection?.disconnect();
+  globalThis.emConnection = new MutationObserver(() => isBack() && call());
+  globalThis.emConnection.observe(app, { attributeFilter: ["data-test-connection-state"] });
+}
+
 export default function ({ data: { question, names, parts }, setTriggerValue }) {
   const marks = document.body.dataset;
+  onReconnecting(() => setTriggerValue("reply", {}));
   if (question) {
     // After a reload or a reconnection, the address is one that the app wrote, and no link to follow.
     const isReturn = "workspace" in marks || performance.getEntriesByType("navigation")[0]?.type === "reload";

@@ -7,6 +7,7 @@ if opened: opened.contents.values ...
 
 from dataclasses import dataclass, replace
 from typing import Any
+from uuid import uuid4
 
 import streamlit as st
 
@@ -67,20 +68,16 @@ def remove_table(key: str) -> None:
 
 
 def file_input(key: str, label: str = "A CSV, text, Excel, ODS, Parquet, Stata, SPSS or SAS file") -> None:
-    """The × beside the file takes its table away too."""
+    """The box is emptied of each file that it takes, so that the next one cannot be mistaken for a removal."""
     state = st.session_state
+    box = state.setdefault(f"{key}-box", uuid4().hex)
 
     def take() -> None:
-        if (file := state[f"{key}-file"]) is not None:
-            hold_upload(key, upload := Upload(file.name, file.getvalue()))
-            state[f"{key}-in-box"] = upload.identity
-        elif identity := state.pop(f"{key}-in-box", None):
-            if (held := held_upload(key)) and held.identity == identity:
-                hold_upload(key, None)
-            if table := table_from(identity):
-                remove_table(source_key(table.dataset))
+        if (file := state[box]) is not None:
+            hold_upload(key, Upload(file.name, file.getvalue()))
+            del state[f"{key}-box"]
 
-    st.file_uploader(label, key=f"{key}-file", on_change=take)
+    st.file_uploader(label, key=box, on_change=take)
 
 
 def paste_input(key: str, height: int = 130) -> None:
@@ -112,7 +109,7 @@ def open_table(key: str) -> Opened | None:
         if isinstance(answer, _Question):
             _ask(key, answer)
         elif opened:
-            _show_understanding(upload, opened.reading)
+            _show_understanding(key, upload, opened.reading)
     _corrections(key, upload, opened.reading if opened else None)
     return opened
 
@@ -139,7 +136,13 @@ def _ask(key: str, asked: _Question) -> None:
             st.button(words, key=f"{key}-answer-{words}", on_click=_correct, args=(key,), kwargs={asked.option: value})
 
 
-def _show_understanding(upload: Upload, reading: Reading) -> None:
+def _remove(key: str, upload: Upload) -> None:
+    hold_upload(key, None)
+    if table := table_from(upload.identity):
+        drop_table(source_key(table.dataset))
+
+
+def _show_understanding(key: str, upload: Upload, reading: Reading) -> None:
     understood, findings = reading.understood, reading.contents.findings
     rows, columns = reading.contents.values.shape
     details = [
@@ -152,7 +155,10 @@ def _show_understanding(upload: Upload, reading: Reading) -> None:
     ]
     sentences = [f"{detail}." for detail in details if detail]
     sentences += [finding.message for finding in findings if finding.kind not in WEIGHTY_FINDINGS][:6]
-    st.markdown(f"**{markdown_text(upload.name)}**: {counted(rows, 'row')} and {counted(columns, 'column')}.")
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.markdown(f"**{markdown_text(upload.name)}**: {counted(rows, 'row')} and {counted(columns, 'column')}.")
+        look: dict[str, Any] = {"icon": ":material/close:", "type": "tertiary"}
+        st.button("Remove", key=f"{key}-remove", on_click=_remove, args=(key, upload), **look)
     st.caption(markdown_text(" ".join(sentences)))
     show_findings(finding for finding in findings if finding.kind in WEIGHTY_FINDINGS)
 

@@ -166,7 +166,7 @@ def test_uploads_pastes_clicks_and_edited_presets_all_stay_and_can_be_taken_away
     for name in ("faithful.csv", "iris.csv"):
         page.locator("input[type=file]").set_input_files(DATA / name)
         in_use(page, name)
-    page.get_by_test_id("stFileChipDeleteBtn").click()
+    press(page, "Remove")
     in_use(page, "faithful.csv")
     press(page, "Paste")
     box(page, "Cells from a spreadsheet").fill(pasted)

@@ -44,19 +44,20 @@ def drawn_series(source: str) -> Series:
 def edit_draw(source: str) -> None:
     draw = _held(source)
 
-    def number(place: Any, label: str, value: int, low: int, high: int, change: Callable[[int], Draw]) -> None:
+    def number(place: Any, label: str, value: int, low: int, high: int, change: Callable[[Any, int], Draw]) -> None:
+        def take() -> None:
+            _hold(source, change(_held(source), st.session_state[key]))  # the tables below may have changed `draw`
+
         key = f"sequences-{source}-{label}"
-        place.number_input(
-            label, low, high, on_change=lambda: _hold(source, change(st.session_state[key])), **showing(key, value)
-        )
+        place.number_input(label, low, high, on_change=take, **showing(key, value))
 
     left, right = st.columns(2, gap="xsmall")
-    if chain := draw.chain:
-        k, d = chain.shape
-        number(left, "True states", k, 2, MOST_STATES, lambda new: replace(draw, chain=chain.resized(new, d)))
-        number(right, "Dimensions", d, 1, 2, lambda new: replace(draw, chain=chain.resized(k, new)))
-    number(left, "Steps", draw.steps, 10, MAX_GENERATED_ROWS, lambda new: replace(draw, steps=new))
-    number(right, "Seed", draw.seed, 0, MAX_SEED, lambda new: replace(draw, seed=new))
+    if draw.chain:
+        k, d = draw.chain.shape
+        number(left, "True states", k, 2, MOST_STATES, lambda old, new: replace(old, chain=old.chain.resized(new, d)))
+        number(right, "Dimensions", d, 1, 2, lambda old, new: replace(old, chain=old.chain.resized(k, new)))
+    number(left, "Steps", draw.steps, 10, MAX_GENERATED_ROWS, lambda old, new: replace(old, steps=new))
+    number(right, "Seed", draw.seed, 0, MAX_SEED, lambda old, new: replace(old, seed=new))
     if draw.chain:
         st.markdown("Transitions", help=f"{meaning('transitions')} Each row is scaled to add up to 1.")
         _edit(source, "transitions", "from", [f"to {state + 1}" for state in range(k)])
