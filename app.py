@@ -2,14 +2,15 @@
 
 import streamlit as st
 
-from em_explorer.server.compiling import tell_of_compiling
+from em_explorer.server.compiling import telling_of_compiling
 from em_explorer.server.lifespan import lifespan
 from em_explorer.server.memory import note_visitor
 from em_explorer.server.scheduling import drawing_a_page
+from em_explorer.views.data.preview import picture
 from em_explorer.views.project import open_workspace, project_menu
 from em_explorer.widgets.style import apply_style
 from em_explorer.workspace.browser_copy import browser_copy
-from em_explorer.workspace.dataset import open_on
+from em_explorer.workspace.dataset import current_dataset, open_on
 from em_explorer.workspace.work import trim_answers
 
 # Under each heading: (file in pages/, title, address). Pages under the empty heading stand in the bar itself.
@@ -29,7 +30,6 @@ PAGES = {
         ("glossary", "Glossary", "glossary"),
     ],
 }
-OPEN_WHILE_COMPILING = ("data", "glossary")
 
 
 @drawing_a_page()
@@ -48,9 +48,9 @@ def main() -> None:
     if open_workspace():
         trim_answers()
         project_menu()
-        tell_of_compiling(wait=page.url_path not in OPEN_WHILE_COMPILING)
         open_on()
-        page.run()
+        with telling_of_compiling(lambda: picture(current_dataset(), 380, key="data-meanwhile")):
+            page.run()
         browser_copy().update()
 
 

@@ -8,6 +8,7 @@ from em_core.analysis.standard_errors import StandardErrors, standard_errors
 from em_core.data.ordering import order_rows
 from em_core.data.reading.options import AmbiguousInput
 from em_core.data.reading.reader import read_table
+from em_core.engine.compilation import Compilation
 from em_core.engine.fit import MOST_OPTIMA, fit
 from em_core.engine.result import Result
 from em_core.engine.run import run
@@ -45,6 +46,7 @@ __all__ = [
     "Binomial",
     "BoxCox",
     "Choice",
+    "Compilation",
     "Finding",
     "Fitted",
     "FoundSegments",

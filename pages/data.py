@@ -4,7 +4,6 @@ import streamlit as st
 
 from em_core.data import SAMPLES
 from em_core.wording import counted
-from em_explorer.server.compiling import tell_of_compiling
 from em_explorer.text import markdown_text
 from em_explorer.views.data import click
 from em_explorer.views.data.column_review import column_review
@@ -83,5 +82,4 @@ if tabs["Rows"].open:
         first_rows(dataset)
 if dataset.complete is not None and tabs["Hidden cells"].open:
     with tabs["Hidden cells"]:
-        tell_of_compiling(wait=True)
         hidden_cells(dataset)

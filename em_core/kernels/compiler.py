@@ -36,6 +36,7 @@ def _cache_folder() -> Path | None:
 
 
 CACHE_FOLDER = _cache_folder()
+DECLARED: set[Callable[..., Any]] = set()  # every kernel and routine
 
 # Sums may be reordered, so that they vectorise; NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}, "no_cfunc_wrapper": True}
@@ -74,6 +75,7 @@ class _RoutineCompiler(Compiler):
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that Python calls. It releases the GIL, and its machine code is kept on disk."""
+    DECLARED.add(function)
     others_folder = numba.config.CACHE_DIR  # type: ignore[attr-defined]
     numba.config.CACHE_DIR = str(CACHE_FOLDER)  # type: ignore[attr-defined]
     try:
@@ -84,6 +86,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def routine(function: Callable[..., Any], allocates: bool = False, inline: bool = False) -> Callable[..., Any]:
     """Compile a function into the kernels that call it. One that allocates nothing need not count references."""
+    DECLARED.add(function)
     options = {"_nrt": allocates, "forceinline": inline, "pipeline_class": _RoutineCompiler}
     return numba.extending.register_jitable(**options, **_OPTIONS)(function)
 

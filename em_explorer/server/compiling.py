@@ -1,50 +1,67 @@
-"""Compiling the kernels as the server starts, and telling whoever has to wait for it."""
+"""Compiling the kernels as the server starts. A page waits only for those that its own work needs."""
 
-from threading import Thread
-from time import monotonic, sleep
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Event, Thread, get_ident
 
 import streamlit as st
 
 import em_core as em
+from em_explorer.server.internals import lend_page
 
 NOTICE = (
-    "**Getting ready.** EM Explorer is compiling its fast code for this computer. "
-    "That takes up to a minute, and happens only once after installing."
+    "**Getting ready.** EM Explorer compiles its fast code once, after installing. "
+    "This page starts as soon as its part is done. Data and the Glossary are open meanwhile."
 )
+SECONDS_BETWEEN_REDRAWS = 0.25
+
+_compilation = em.Compilation()
+_pages_drawn: set[Event] = set()
 
 
-class _Compiler(Thread):
-    share = 0.0
-    began = 0.0
+def _compile() -> None:
+    def let_pages_go_first(share: float, stage: str) -> None:
+        for is_drawn in list(_pages_drawn):
+            is_drawn.wait()
 
-    def run(self) -> None:
-        self.began = monotonic()
-        em.warm_up(self._note)
-
-    def _note(self, share: float, stage: str) -> None:
-        self.share = share
+    with _compilation.watching():
+        em.warm_up(let_pages_go_first)
 
 
-_compiler = _Compiler(name="em-compiler", daemon=True)
+_compiler = Thread(target=_compile, name="em-compiler", daemon=True)
 
 
 def start_compiling() -> None:
     _compiler.start()
 
 
-def tell_of_compiling(wait: bool) -> None:
-    """While the first compilation lasts, say so. With `wait`, show its progress and return when it is done."""
-    place = st.empty()
+@contextmanager
+def telling_of_compiling(meanwhile: Callable[[], None]) -> Iterator[None]:
+    """Around a page. If the compiler holds it up, say so above it, with progress and whatever `meanwhile` draws."""
+    place, page, is_drawn = st.empty(), get_ident(), Event()
     if not _compiler.is_alive() or em.is_compiled():
+        yield
         return
-    with place.container():
-        st.info(NOTICE, icon=":material/hourglass_top:")
-        if not wait:
-            return
-        bar = st.progress(0.0)
-    while _compiler.is_alive():
-        seconds = monotonic() - _compiler.began
-        # The compiler reports only between its few stages, so the clock fills in.
-        bar.progress(max(_compiler.share, seconds / (seconds + 40)), f"{seconds:.0f} seconds so far")
-        sleep(0.25)
-    place.empty()
+
+    def tell() -> None:
+        bar = None
+        while not is_drawn.wait(SECONDS_BETWEEN_REDRAWS) and _compiler.is_alive():
+            if _compilation.holds_up(page):
+                if bar is None:
+                    with place.container(key="compiling"):
+                        st.info(NOTICE, icon=":material/hourglass_top:")
+                        bar = st.empty()
+                        meanwhile()
+                done, total = _compilation.counts
+                bar.progress(done / total, f"{done} of {total} functions compiled")
+        place.empty()
+
+    # The page's own thread cannot draw from inside the compiler.
+    (teller := lend_page(Thread(target=tell))).start()
+    _pages_drawn.add(is_drawn)
+    try:
+        yield
+    finally:
+        _pages_drawn.remove(is_drawn)
+        is_drawn.set()
+        teller.join()

@@ -19,7 +19,7 @@ _MOST_BARS = 20
 _VALUES_TIP = "%{customdata[0]:,.6~g}, %{customdata[1]:,.6~g}<extra></extra>"
 
 
-def picture(dataset: Dataset, height: int) -> None:
+def picture(dataset: Dataset, height: int, key: str = "data-picture") -> None:
     """The first two chosen columns of numbers, or the only one, or else the first column's categories."""
     numeric = [name for name in dataset.columns if dataset.values[name].dtype.kind in "iuf"]
     names = numeric[:2] or dataset.columns[:1]
@@ -40,7 +40,7 @@ def picture(dataset: Dataset, height: int) -> None:
     figure.update_layout(xaxis_title=titles[0], yaxis_title=titles[1], showlegend=False, barmode="stack", bargap=0.05)
     figure.update_xaxes(zeroline=False, type="linear" if numeric else "category")
     figure.update_yaxes(zeroline=False)
-    show_figure(figure, "data-picture", height)
+    show_figure(figure, key, height)
     notes = [
         labels is not None and "Colours are the true groups, which EM is not told.",
         dataset.weight_column and markdown_text(f"“{dataset.weight_column}” says how many times each row occurs."),
