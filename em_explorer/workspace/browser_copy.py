@@ -22,7 +22,6 @@ LARGEST_FILE_TRIED = 2**24
 class BrowserCopy:
     """`found` is what the browser held when the session began. Nothing is written over it until `is_open`."""
 
-    question: str = field(default_factory=lambda: uuid4().hex)
     found: dict[str, str] | None = None
     is_return: bool = False
     is_open: bool = False
@@ -36,7 +35,7 @@ class BrowserCopy:
         self._place, self._messages = st.container(key="browser-copy-place").empty(), []
         self._delivered, self._sent = self._delivered | self._sent, set()
         if self.found is None:
-            self._send({"question": self.question})
+            self._send({"question": uuid4().hex})  # anew each time, since another rerun can overtake the reply
 
     def found_parts(self, limit: int) -> Parts:
         packed = (self.found or {}).values()
