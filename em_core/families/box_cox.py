@@ -28,7 +28,7 @@ class BoxCox:
     scale: float = 1.0
     spread: float = 1.0
 
-    name, title, is_measurement, takes_words = "box_cox", "Gaussian, transformed", True, False
+    name, title, is_measurement, takes_words = "box_cox", "Box-Cox", True, False
     asks: ClassVar[Mapping[str, str]] = {"power": "The power of {}, or 0 for its logarithm"}
 
     def __post_init__(self) -> None:

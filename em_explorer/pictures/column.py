@@ -21,7 +21,7 @@ def column_panel(
     drawn = component_curves(result, column, weights)
     data = {
         "subject": f"{dataset.digest} {column}",
-        "about": f"{family.title} distributions, each scaled by its {result.model.noun}'s share, and their sum.",
+        "about": f"{family.title}: each {result.model.noun} scaled by its share, and their sum.",
         "column": column,
         "measure": "Probability" if family.discrete else "Density",
         "edges": edges,

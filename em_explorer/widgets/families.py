@@ -39,7 +39,7 @@ def family_menus(
     )
     family_settings(key, column, dataset, use)
     if titles.keys() - {column}:
-        st.caption(markdown_text(first_few([f"{name}: {title}" for name, title in titles.items()], 8)))
+        st.caption(markdown_text(first_few([f"{name} as {title}" for name, title in titles.items()], 8)))
 
 
 def family_settings(key: str, column: str, dataset: Dataset, use: Callable[[Dataset], None] = set_dataset) -> None:

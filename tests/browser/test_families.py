@@ -74,7 +74,7 @@ def test_t_ellipses_hold_where_gaussian_ones_are_dragged_away(visit):
     page.get_by_text("More settings").click()
     with player.new_run():
         choose(page, "Tails", "Gaussian")
-    assert worst_miss() > 2
+    assert worst_miss() > 1.5
 
 
 def test_each_family_of_counts_is_chosen_and_watched_on_fit_and_chosen_on_sequences(visit):

@@ -9,6 +9,7 @@ from em_core.kernels.layout import Floats
 from em_core.models.fitted import Fitted
 
 PLACES = 240
+MARGIN = 0.16
 NEAR_A_MEAN = np.linspace(-3, 3, 13)  # in standard deviations
 
 
@@ -43,6 +44,8 @@ def measures(fitted: Fitted, params: Params | None = None) -> list[Measure]:
 def curve_places(fitted: Fitted, column: str) -> Floats:
     """Encoded values at which to draw a column's densities. Extra ones near each mean catch a narrow component."""
     family, (low, high) = fitted.schema.families[column], fitted.schema.bounds[column]
+    if family.is_measurement and family.log_base(column, np.array([low])) is None:  # it takes any value
+        low, high = low - MARGIN * (high - low), high + MARGIN * (high - low)
     means, variances = fitted.moments(column)
     near = (means[:, None] + np.sqrt(variances)[:, None] * NEAR_A_MEAN).ravel()
     places = np.append(np.linspace(low, high, PLACES), near[(near > low) & (near < high)])

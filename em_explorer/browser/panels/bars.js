@@ -41,7 +41,7 @@ export default class Bars {
   draw({ parameters: time, iteration }) {
     const [rows, k] = this.data.values.shape;
     const values = (this.data.lengths ?? this.data.values).at(time);
-    const roomy = this.chart.size[1] / (rows * k) > 15;
+    const roomy = this.chart.size[1] / (rows * k) > (this.data.lengths ? 7 : 15); // without an axis, numbers matter more
     this.exact = this.data.values.at(this.data.values.keptBy(iteration));
     const bars = Array.from({ length: k }, (_, j) => ({
       type: "bar",

@@ -66,12 +66,7 @@ class Worksheet:
             Column(self._label(k), self._texts(shares), self._text(step.counts[k]))
             for k, shares in enumerate(scores.responsibilities.T)
         ]
-        if step.distances and step.distances.row_weights is not None:
-            weights = step.distances.row_weights.T
-            groups["Row weight, u"] = [Column(self._label(k), self._texts(u)) for k, u in enumerate(weights)]
         show_sheet(groups)
-        if row_weight := self.result.schema.row_weight:
-            _formula(row_weight)
         notes = [
             (len(step.rows) < step.n_rows, f"The totals are over all {step.n_rows:,}, not only those shown."),
             (len(cells) > MOST_CELLS_SHOWN, f"All {len(cells)} columns count; the first {MOST_CELLS_SHOWN} are shown."),
@@ -82,6 +77,12 @@ class Worksheet:
         st.caption(" ".join(note for applies, note in notes if applies))
         if step.distances and len(self.result.gaussian_columns) > 1:
             self._distances(step.distances)
+        if row_weight := self.result.schema.row_weight:
+            st.markdown("Under heavy tails each row also gets a weight $u$, which is small if the row lies far out.")
+            _formula(row_weight)
+        if step.distances and step.distances.row_weights is not None:
+            weights = [Column(self._label(k), self._texts(u)) for k, u in enumerate(step.distances.row_weights.T)]
+            show_sheet({"": [self._numbers()._replace(total="")], "Row weight, u": weights})
 
     def _distances(self, distances: Distances) -> None:
         with st.expander("Inside each density: the determinant, the inverse and the distance"):
@@ -91,13 +92,15 @@ class Worksheet:
             show_sheet({"": [self._numbers()._replace(total="")], "(x − μ)ᵀ Σ⁻¹ (x − μ)": squared})
 
     def _density(self) -> None:
-        d = len(self.result.gaussian_columns)
-        if len(families := self.result.schema.factors) == 1:
-            measurements = self.result.schema.measurements
-            if formula := measurements.density_in_one_column if measurements and d == 1 else families[0].density:
-                _formula(formula)
-        else:
-            st.markdown("A row's $f$ is the product of its columns' own, with the Gaussian columns as one factor.")
+        schema = self.result.schema
+        if len(schema.factors) > 1:
+            together = ", with the Gaussian columns as one factor" * (len(schema.gaussian) > 1)
+            st.markdown(f"A row's $f$ is the product of its columns' own{together}.")
+        densities = [family.density for family in schema.factors]
+        if schema.measurements and len(schema.gaussian) == 1:
+            densities[0] = schema.measurements.density_in_one_column
+        for density in dict.fromkeys(filter(None, densities)):
+            _formula(density)
 
     def _m_step(self) -> None:
         step, model, notation = self.step, self.result.model, self.notation
