@@ -27,7 +27,7 @@ class VonMises(Exponential):
 
     name, title = "von_mises", "von Mises (an angle)"
     asks: ClassVar = {"period": "A whole turn of {}: 360 for degrees, 24 for hours"}
-    density = r"f_k(y) = e^{\kappa_k \cos(y - \mu_k)} \big/ \bigl(2\pi I_0(\kappa_k)\bigr), \quad \text{for angles in radians}"
+    density = r"f_k(y) = e^{\kappa_k \cos(y - \mu_k)} \big/ \bigl(2\pi I_0(\kappa_k)\bigr), \quad \text{in radians}"
     declared = (
         Parameter("directions", "Direction", r"\mu", REAL, DIRECTION, in_data_units=True, initial=0.0),
         Parameter(

@@ -117,8 +117,7 @@ def test_em_recovers_hidden_cells_better_than_mean_filling_and_dropping_rows():
 @pytest.mark.parametrize("seed", range(4))
 def test_outliers_drag_gaussian_means_off_their_groups_and_t_means_hold(seed):
     dataset = preset("outliers", seed)
-    runs = [
-        em.run(em.Mixture(3, tails=tails), dataset.data, dataset.starts["On the groups"].start) for tails in em.TAILS
-    ]
+    start = dataset.starts["On the groups"].start
+    runs = [em.run(em.Mixture(3, tails=tails), dataset.data, start) for tails in em.TAILS]
     gaussian, student = (np.abs(run.params.means - dataset.truth.means[:3]).max() for run in runs)
     assert student < 0.4 < 1.5 < gaussian
