@@ -11,6 +11,7 @@ from em_explorer.views.data.generate import generate
 from em_explorer.views.data.hidden_cells import hidden_cells
 from em_explorer.views.data.preview import first_rows, picture
 from em_explorer.widgets.layout import side_and_main
+from em_explorer.widgets.reveal import go_to
 from em_explorer.widgets.source_picker import open_own_table, say_if_too_large, source_pills
 from em_explorer.widgets.upload import OWN, file_input, paste_input
 from em_explorer.workspace.dataset import current_dataset, current_table, own_datasets, source_key, switch_source
@@ -66,11 +67,11 @@ with heading:
     if st.button(
         "Fit this data", type="secondary" if brought else "primary", icon=":material/play_arrow:", disabled=no_points
     ):
-        st.switch_page("pages/fit.py")
+        go_to("fit")
     if st.button(
         "Find segments", type="primary" if brought else "secondary", icon=":material/arrow_forward:", disabled=no_points
     ):
-        st.switch_page("pages/segments.py")
+        go_to("segments")
 with chart:
     if way == "Click":
         click.click_chart(CHART_HEIGHT + 130)

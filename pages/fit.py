@@ -12,7 +12,6 @@ from em_explorer.views.learn.paper import work_tab
 from em_explorer.widgets.folds import folded_settings
 from em_explorer.widgets.layout import side_and_main
 from em_explorer.widgets.outcome import EXPLAINED, show_outcome
-from em_explorer.widgets.reveal import scroll_if_revealed
 from em_explorer.widgets.share import open_link, share_button
 from em_explorer.widgets.source_picker import source_picker
 from em_explorer.widgets.tabs import show_open_tab
@@ -55,7 +54,6 @@ with side:
     with st.container(key="fit-best"):
         best_start_word(controls, run)
     folded_settings(controls, result)
-    scroll_if_revealed("fit-status")
 
 if run:
     with main:
@@ -63,6 +61,5 @@ if run:
             show_findings(run.result.findings, skip=EXPLAINED)
         tabs = TABS if run.dataset.complete is None else TABS | {"Hidden cells": lambda run: hidden_cells(run.dataset)}
         show_open_tab("fit-tab", tabs, run)
-        scroll_if_revealed("fit-tab")
     if awaited:
         st.rerun()

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from em_explorer.views.learn.examples import EXAMPLES, NOTES, mentions, show_example
+from em_explorer.views.learn.examples import EXAMPLES, show_example
+from em_explorer.views.learn.notes import NOTES, mentions
 from em_explorer.views.learn.text import learn_style
 from em_explorer.widgets.terms import TERMS
 

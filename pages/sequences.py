@@ -16,7 +16,6 @@ from em_explorer.views.sequences.states_tab import states_tab
 from em_explorer.widgets.folds import folded_settings
 from em_explorer.widgets.layout import side_and_main
 from em_explorer.widgets.outcome import EXPLAINED, show_outcome
-from em_explorer.widgets.reveal import scroll_if_revealed
 from em_explorer.widgets.tabs import show_open_tab
 
 # Each takes the answer. Only the open tab is drawn.
@@ -57,7 +56,6 @@ if run:
 with side:
     folded_settings(controls, result, noise=False)
     st.page_link("pages/glossary.py", label="Glossary of the terms", icon=":material/menu_book:")
-    scroll_if_revealed("sequences-status")
 
 with main:
     comparison = st.container()

@@ -9,7 +9,6 @@ from em_explorer.views.learn.show_work import Work, show_work
 from em_explorer.views.learn.text import headline, learn_style, prose
 from em_explorer.widgets import player
 from em_explorer.widgets.layout import side_and_main
-from em_explorer.widgets.reveal import scroll_if_revealed
 from em_explorer.workspace.work import compute
 
 HEIGHT = "clamp(440px, 100vh - 178px, 800px)"
@@ -48,4 +47,3 @@ if runs:
     else:
         with story:
             prose("coins")
-    scroll_if_revealed("coins-tab")

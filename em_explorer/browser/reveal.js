@@ -1,13 +1,22 @@
-// Scrolls to an element and takes the keyboard there, once for each link that led to it.
+// Takes the view and the keyboard to an element, or to the top of the page, once for each link that led there.
+// The page is still filling, so the view stays on the element until the visitor next acts.
 
-let followed;
+export default function ({ data: { key, link } }) {
+  if (window.emRevealed === link) return;
+  window.emRevealed = link;
+  const main = document.querySelector('[data-testid="stMain"]');
+  main.scrollTo(0, 0);
+  if (!key) return;
 
-export default function ({ data }) {
-  const target = document.querySelector(`.st-key-${data.key}`);
-  if (!target || followed === data.link) return;
-  followed = data.link;
-  target.style.scrollMarginTop = "64px";
-  target.scrollIntoView();
-  const tab = target.querySelector('[role="tab"][aria-selected="true"]');
-  (tab ?? Object.assign(target, { tabIndex: -1 })).focus({ preventScroll: true });
+  const filling = new ResizeObserver(() => {
+    const target = document.querySelector(`.st-key-${key}`);
+    if (window.emRevealed !== link || !target) return;
+    target.style.scrollMarginTop = "64px";
+    target.scrollIntoView();
+    const tab = target.querySelector('[role="tab"][aria-selected="true"]');
+    (tab ?? Object.assign(target, { tabIndex: -1 })).focus({ preventScroll: true });
+  });
+  filling.observe(main.querySelector('[data-testid="stMainBlockContainer"]'));
+  for (const act of ["wheel", "pointerdown", "keydown", "input", "popstate"])
+    addEventListener(act, () => filling.disconnect(), { capture: true, once: true });
 }

@@ -54,8 +54,8 @@ class Controls:
     """The settings of page `key` for this data, which begin as `opening`."""
 
     def __init__(self, key: str, dataset: Dataset, opening: Settings | None = None) -> None:
-        self.key, self.dataset = key, dataset
-        self._chosen = chosen_settings(key, dataset, opening or Settings(k=dataset.k))
+        self.key, self.dataset, self.opening = key, dataset, opening or Settings(k=dataset.k)
+        self._chosen = chosen_settings(key, dataset, self.opening)
 
     @property
     def settings(self) -> Settings:

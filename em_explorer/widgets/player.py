@@ -25,7 +25,9 @@ def play(
     `height`, in pixels or as a CSS length, includes the controls. `split` opens with E and M apart. `key` must be the
     only one of its name in the app.
     """
-    played = timeline(layout, hashlib.sha256(repr(run).encode()).hexdigest()[:16], autoplay, begin_at, split)
+    showing = st.session_state.get("showing", 0)
+    identity = hashlib.sha256(repr((run, showing)).encode()).hexdigest()[:16]
+    played = timeline(layout, identity, autoplay, begin_at, split) | {"showing": showing}
     st.session_state[f"{key}-timeline"] = (played["run"], played["last"])
     _mount(key, layout, height, clock=key, timeline=played)
     # Hidden, and pressed by the player's own Save dialog.
@@ -37,6 +39,11 @@ def play(
         key=f"web-page-{key}",
         on_click="ignore",
     )
+
+
+def replay() -> None:
+    """Have each player, when it is next shown, begin as it does for a newcomer."""
+    st.session_state["showing"] = st.session_state.get("showing", 0) + 1
 
 
 def follow(player: str, key: str, layout: Layout, *, height: int) -> None:

@@ -1,19 +1,26 @@
-"""Landing a link or a button on something that may be out of view."""
+"""Landing a link or a button on something that may be out of view, or has been watched before."""
 
 from uuid import uuid4
 
 import streamlit as st
 
-from em_explorer.server.component import mount
+from em_explorer.server.component import run_script
+from em_explorer.widgets.player import replay
 
 
-def reveal(key: str) -> None:
-    """Before a rerun or a switch of page: have the element with this key scroll into view."""
+def reveal(key: str | None) -> None:
+    """Before a rerun: have the element with this key, or else the top of the page, scroll into view."""
     st.session_state["revealed"] = {"key": key, "link": uuid4().hex}
 
 
-def scroll_if_revealed(key: str) -> None:
-    """Call it once the element with this key has been filled."""
-    wanted = st.session_state.get("revealed")
-    if wanted and wanted["key"] == key:
-        mount("reveal.js", wanted, key="reveal", height=1)
+def go_to(page: str, lands_on: str | None = None) -> None:
+    """Open this file of `pages/` with its player at the start. Call it from the body of a page."""
+    replay()
+    reveal(lands_on)
+    st.switch_page(f"pages/{page}.py")
+
+
+def scroll_to_revealed() -> None:
+    with st.container(key="reveal-place"):
+        if wanted := st.session_state.get("revealed"):
+            run_script("reveal.js", wanted, key="reveal")

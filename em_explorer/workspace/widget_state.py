@@ -24,6 +24,13 @@ def restore_control(key: str, kind: type) -> None:
         state[key] = value
 
 
+def reset_controls(*prefixes: str) -> None:
+    """Put back to their defaults the widgets, and other entries of the session, whose keys begin so."""
+    for held in (st.session_state, st.session_state.get(CONTROLS, {})):
+        for key in [key for key in held if str(key).startswith(prefixes)]:
+            del held[key]
+
+
 def note_controls() -> None:
     state = st.session_state
     controls = state.setdefault(CONTROLS, {})

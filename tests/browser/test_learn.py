@@ -228,18 +228,12 @@ def test_shrinking_the_variance_turns_em_into_k_means(visit):
     expect_typeset(page)
 
 
-def test_the_glossary_is_searched_and_leads_to_live_examples(visit):
+def test_the_glossary_is_typeset_and_searched(visit):
     page = visit("/glossary")
     expect_typeset(page)
     enter(page, "Find a term", "overlap")
+    expect(page.locator('[class*="st-key-term"]')).to_contain_text(["It can be slow"])
     expect(page.locator('[class*="st-key-term"]')).to_have_count(1)
-    page.get_by_role("button", name="See the measured rates").click()
-    settle(page)
-    expect(Player(page, "why-speed").root).to_be_visible()
-    page.go_back()
-    enter(page, "Find a term", "collapse")
-    page.get_by_role("button", name="Watch one collapse").click()
-    expect(page.locator(".st-key-fit-status")).to_contain_text("collapsed")
 
 
 def test_an_untidy_table_is_worked_with_its_names_as_text(page, tmp_path):

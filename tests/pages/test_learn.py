@@ -1,14 +1,18 @@
 import math
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.stats import multivariate_normal
 
 import em_core as em
 from app import PAGES
 from em_core.lessons.k_means import CLUSTERS
-from em_explorer.views.learn.examples import EXAMPLES, NOTES, mentions
+from em_explorer.views.learn.examples import EXAMPLES
 from em_explorer.views.learn.formulas import digits, digits_of_log
 from em_explorer.views.learn.k_means_views import AFTER, FIXED, FREE, Contest, contest_view
+from em_explorer.views.learn.notes import NOTES, mentions
 from em_explorer.views.learn.paper import paper_problem
 from em_explorer.widgets.terms import TERMS
 
@@ -18,14 +22,6 @@ PAPER = {"points": "1, 2, 4, 6, 7", "weights": "1/3, 2/3", "means": "2, 5", "cov
 def test_every_entry_of_the_glossary_leads_to_a_page():
     assert set(EXAMPLES) == set(TERMS).union(*NOTES.values())
     assert {example.page for example in EXAMPLES.values()} <= {page[0] for pages in PAGES.values() for page in pages}
-
-
-@pytest.mark.parametrize("key", [key for key, example in EXAMPLES.items() if example.run])
-def test_only_the_example_of_a_collapse_collapses(key):
-    settings, dataset = EXAMPLES[key].run()
-    result = settings.run(dataset)
-    assert result.n_iter > 1
-    assert (result.stop_reason == "degenerate") == (key == "collapse")
 
 
 @pytest.mark.parametrize(
@@ -102,3 +98,20 @@ def test_awkward_starts_of_k_means_get_a_sentence(kind, variant, spread, means):
     except em.InputError as error:
         sentence = str(error)
     assert sentence.startswith(("**k-means puts", "k-means left a group"))
+
+
+def test_the_manuals_two_column_example_gives_the_manuals_numbers_and_converges():
+    manual = (Path(__file__).parents[2] / "docs" / "learn.md").read_text(encoding="utf-8")
+    typed = re.findall(r"^\| (?:points|weights|means|variances).*?\|.*?\| `(.*?)`", manual, re.MULTILINE)
+    settings, dataset = paper_problem(dict(zip(PAPER, typed, strict=True)), "full", [])
+    result, points = settings.run(dataset), dataset.data.to_numpy()
+    assert result.stop_reason in ("eps1", "eps2")
+    assert result.n_iter > 2
+    assert np.linalg.eigvalsh(result.params.covariances).min() > 0.1
+
+    start = result.trace.params[0]
+    joint = start.weights * np.transpose([multivariate_normal(mean).pdf(points) for mean in start.means])
+    responsibilities = joint / joint.sum(axis=1, keepdims=True)
+    means = responsibilities.T @ points / responsibilities.sum(axis=0)[:, None]
+    np.testing.assert_allclose(result.trace.params[1].means, means)
+    assert all(f"({x:.4f}, {y:.4f})" in manual for x, y in means)

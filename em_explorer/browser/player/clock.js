@@ -21,6 +21,7 @@ export function clockNamed(name) {
 
 class Clock {
   run = null;
+  showing = null;
   last = 0;
   position = 0;
   goal = 0;
@@ -61,8 +62,8 @@ class Clock {
     };
   }
 
-  load({ run, last, autoplay, beginAt, split }) {
-    if (this.run === null) this.split = split;
+  load({ run, last, autoplay, beginAt, split, showing }) {
+    if (showing !== this.showing) Object.assign(this, { showing, split });
     const isNew = run !== this.run;
     if (!isNew && last === this.last) return;
     Object.assign(this, { run, last });

@@ -94,7 +94,7 @@ class Stage {
   }
 
   slot(kind, index, Type) {
-    const name = `${this.key} ${index} ${kind}`;
+    const name = `${this.key} ${this.clock.showing} ${index} ${kind}`;
     if (!memories.has(name)) memories.set(name, {});
     const [title, readout, note] = ["title", "readout", "note"].map((part) => element(`span.em-${part}`));
     const slot = { kind, title };

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-import streamlit as st
-
 import em_core as em
 from em_core.data import DEFAULT_PRESET, Dataset
 from em_explorer.widgets.controls import Controls
+from em_explorer.widgets.reveal import go_to
 from em_explorer.widgets.share import adopt_data
 from em_explorer.workspace.dataset import current_dataset, named_apart, set_dataset
 from em_explorer.workspace.links import Link
@@ -67,4 +66,4 @@ def adopt_link(link: Link) -> None:
 def open_in_fit(settings: Settings, dataset: Dataset | None = None) -> None:
     """Go to the Fit page and play this run. Call it from the body of a page, as in `if st.button(...)`."""
     set_fit(settings, dataset)
-    st.switch_page("pages/fit.py")
+    go_to("fit")

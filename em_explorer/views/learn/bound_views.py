@@ -20,6 +20,7 @@ from em_explorer.workspace.work import compute
 
 HEIGHT = "clamp(420px, 100vh - 215px, 760px)"
 OPENING_STARTS = {"one": (0.1,), "two": (-0.7, -0.6)}
+TOWARD_THE_LOWER_PEAK = -0.6
 keep("why-start-one", tuple[float])
 keep("why-start-two", tuple[float, float])
 SAME_SUMMIT = 0.1

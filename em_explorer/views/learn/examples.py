@@ -1,94 +1,35 @@
-"""What the Glossary adds to the definitions: EM's uses, strengths and weaknesses, and where to see each entry live."""
+"""Where each entry of the Glossary is seen live. A link sets its example up, whatever the page showed before."""
 
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 import streamlit as st
 
-from em_core.data import PRESETS, Dataset, preset, sample
+from em_core.data import DEFAULT_PRESET, PRESETS
 from em_explorer.views.fit.current_run import set_fit
-from em_explorer.views.learn.paper import FORM_OPEN
+from em_explorer.views.learn.bound_views import TOWARD_THE_LOWER_PEAK
+from em_explorer.views.sequences.playing import sequence_controls
+from em_explorer.views.sequences.sources import open_drawn
 from em_explorer.views.starts.failures import FAILURES
-from em_explorer.widgets.reveal import reveal
-from em_explorer.widgets.terms import Term
+from em_explorer.views.starts.plan import Plan
+from em_explorer.views.starts.state import Desk
+from em_explorer.widgets.reveal import go_to
+from em_explorer.workspace.choice import GRID
+from em_explorer.workspace.dataset import as_bundled, set_dataset
 from em_explorer.workspace.settings import Settings
-
-NOTES = {
-    "What EM is used for": {
-        "clustering": Term(
-            "Clustering",
-            "The hidden variable is each row's group. A mixture gives every row a probability for each group, and "
-            "lets groups differ in size and shape.",
-        ),
-        "gaps": Term(
-            "Filling gaps",
-            "The hidden variables are the empty cells, so incomplete rows still count. This is sound if which "
-            "cells are empty depends at most on values that were seen, and not on the missing ones.",
-        ),
-        "sequences": Term(
-            "Hidden Markov models",
-            "The hidden variable is a state that changes over time, such as a calm or a busy spell. The E-step is a "
-            "pass forward through the sequence and a pass back.",
-        ),
-        "recovering": Term(
-            "Recovering latent values",
-            "After the fit, one more E-step gives the posterior of what was hidden: which coin was tossed, or which "
-            "source a reading came from.",
-        ),
-    },
-    "Strengths": {
-        "never_falls": Term(
-            "It never goes downhill",
-            "No iteration lowers L (with a prior, L plus the log-prior), and there is no step size to tune.",
-        ),
-        "simple": Term(
-            "Its steps are simple",
-            "The M-step is often a weighted average, which keeps weights and variances from turning negative.",
-        ),
-        "soft": Term("It says how sure it is", "Each row gets probabilities, which are as good as the model is."),
-    },
-    "Weaknesses": {
-        "local": Term("The start decides", "EM climbs from its start to a stationary point, not always the best."),
-        "slow": Term(
-            "It can be slow",
-            "Near the end, each step is a fixed share of the one before. The more the groups overlap, the nearer "
-            "that share is to 1.",
-        ),
-        "collapse": Term(
-            "A component can collapse",
-            "A Gaussian that shrinks onto one row sends L to infinity and means nothing. "
-            "A prior on the variances prevents it.",
-        ),
-        "outliers": Term(
-            "Outliers drag Gaussians",
-            "A few far rows can pull a Gaussian off its group. Student's t tails or a noise component prevent it.",
-        ),
-        "wrong_model": Term(
-            "It believes the model",
-            "EM fits the K components that it is given, whether or not the data has such groups. By itself it gives "
-            "neither K nor standard errors.",
-        ),
-    },
-}
+from em_explorer.workspace.widget_state import reset_controls
 
 
 class Example(NamedTuple):
-    """A link to a file in `pages/`. `tab` is a key of tabs and the one to open. `run` is for the Fit page.
-
-    `paper` opens the form for a calculation of one's own, and `lands_on` is the key of an element to scroll to.
-    """
+    """A link to a file in `pages/`. `lands_on` is the key of an element to scroll to."""
 
     label: str
     page: str
-    tab: tuple[str, str] | None = None
-    run: Callable[[], tuple[Settings, Dataset]] | None = None
-    paper: bool = False
+    set_up: Callable[[], None]
     lands_on: str | None = None
 
 
-_COLLAPSE = FAILURES["collapse"]
-_PRIOR = Example("See a prior prevent a collapse", "fit", run=lambda: (_COLLAPSE.cured, _COLLAPSE.dataset))
+_POOR_START = Settings(k=3, start="A poor start")
 _DRAGGED = Settings(k=3, start="On the groups")
 _HOLDING = Settings(
     k=3,
@@ -96,70 +37,124 @@ _HOLDING = Settings(
     fixed={"degrees_of_freedom": True},
     tails="student",
 )
-WORK = Example("See it worked out", "fit", ("fit-tab", "Show the work"), lands_on="fit-tab")
-_COINS_WORK = Example("Work it out for ten tosses", "three_coins", ("coins-tab", "Show the work"), lands_on="coins-tab")
-_BOUND = ("why-tab", "The lower bound")
+_TWO_BUMPS = ("two_bumps", Settings(start="A poor start"))
+
+
+def _fit(label: str, data: str = DEFAULT_PRESET, settings: Settings = _POOR_START, tab: str | None = None) -> Example:
+    def set_up() -> None:
+        reset_controls("fit-tab", "work-fit-")
+        set_fit(settings, as_bundled(data))
+        _open_tab("fit-tab", tab)
+
+    return Example(label, "fit", set_up, tab and "fit-tab")
+
+
+def _collapse(label: str, cured: bool) -> Example:
+    failure = FAILURES["collapse"]
+    return Example(label, "fit", lambda: set_fit(failure.cured if cured else failure.failing, failure.dataset))
+
+
+def _why(label: str, tab: str = "The lower bound", lands_on: str | None = None, start: float | None = None) -> Example:
+    def set_up() -> None:
+        reset_controls("why-start-")
+        if start is not None:
+            st.session_state["why-start-one"] = (start,)
+        _open_tab("why-tab", tab)
+        if tab == "Your own run":
+            set_fit(_POOR_START, as_bundled(DEFAULT_PRESET))
+
+    return Example(label, "why_it_works", set_up, lands_on)
+
+
+def _coins(label: str, tab: str | None = None) -> Example:
+    def set_up() -> None:
+        reset_controls("coins-", "work-coins-")
+        _open_tab("coins-tab", tab)
+
+    return Example(label, "three_coins", set_up, tab and "coins-tab")
+
+
+def _starts(label: str, view: str) -> Example:
+    def set_up() -> None:
+        set_dataset(dataset := as_bundled("four_blobs"))
+        desk = Desk(dataset)
+        desk.set(Settings(k=dataset.k))
+        desk.set_plan(Plan(view))
+
+    return Example(label, "starts", set_up)
+
+
+def _casino(label: str, tab: str | None = None) -> Example:
+    def set_up() -> None:
+        reset_controls("sequences-tab")
+        controls = sequence_controls(open_drawn("casino"))
+        controls.set(controls.opening)
+        _open_tab("sequences-tab", tab)
+
+    return Example(label, "sequences", set_up, tab and "sequences-tab")
+
+
+def _table(label: str, page: str, data: str) -> Example:
+    def set_up() -> None:
+        reset_controls(GRID, "choose-tab", "segments-tab")
+        set_dataset(as_bundled(data))
+
+    return Example(label, page, set_up)
+
+
+def _open_tab(key: str, tab: str | None) -> None:
+    if tab:
+        st.session_state[key] = tab
+
+
+_WORK = _fit("See it worked out", *_TWO_BUMPS, tab="Show the work")
+_PRIOR = _collapse("See a prior prevent a collapse", cured=True)
 EXAMPLES = {
-    "latent_variable": Example("Guess the hidden coin", "three_coins"),
-    "complete_data": Example("Follow the derivation", "why_it_works", lands_on="prose-derivation"),
-    "component": Example("Watch two add up", "fit", run=lambda: (Settings(start="A poor start"), preset("two_bumps"))),
-    "family": Example("Watch counts being fitted", "fit", run=lambda: (Settings(k=3), sample("earthquakes"))),
-    "tails": Example("Watch t ellipses hold", "fit", run=lambda: (_HOLDING, preset("outliers"))),
-    "parameters": Example("Watch them move", "fit"),
+    "latent_variable": _coins("Guess the hidden coin"),
+    "complete_data": _why("Follow the derivation", lands_on="prose-derivation"),
+    "component": _fit("Watch two add up", *_TWO_BUMPS),
+    "parameters": _fit("Watch them move"),
     "prior": _PRIOR,
-    "bound": Example("Watch it touch L", "why_it_works", _BOUND),
-    "kl": Example("See its share of each gain", "why_it_works", ("why-tab", "Your own run")),
-    "stationary": Example("Look for them on a map", "why_it_works", ("why-tab", "Two parameters")),
-    "likelihood": _COINS_WORK,
-    "log_likelihood": Example("Watch it climb", "fit"),
-    "mle": Example("See the summits of L", "why_it_works", ("why-tab", "Two parameters")),
-    "posterior": WORK,
+    "bound": _why("Watch it touch L"),
+    "kl": _why("See its share of each gain", "Your own run"),
+    "stationary": _why("Look for them on a map", "Two parameters"),
+    "likelihood": _coins("Work it out for ten tosses", "Show the work"),
+    "log_likelihood": _fit("Watch it climb"),
+    "mle": _why("See the summits of L", "Two parameters"),
+    "posterior": _WORK,
     "map": _PRIOR,
-    "responsibility": WORK,
-    "e_step": Example("Watch it lift the bound", "why_it_works", _BOUND),
-    "m_step": Example("Watch it climb the bound", "why_it_works", _BOUND),
-    "q": Example("See its share of each gain", "why_it_works", ("why-tab", "Your own run")),
-    "convergence": Example("Watch both rules", "fit", ("fit-tab", "Stopping rules"), lands_on="fit-tab"),
-    "start": Example("Compare many starts", "starts"),
-    "local_optimum": Example("Climb the wrong peak", "why_it_works", _BOUND),
-    "identifiability": Example("See a surface of equal answers", "three_coins"),
-    **dict.fromkeys(
-        ["hidden_markov", "transitions", "viterbi", "stay", "long_run"], Example("See it in a sequence", "sequences")
-    ),
-    "bic": Example("Choose K with it", "choose_k"),
-    "clustering": Example("Find segments in a table", "segments"),
-    "gaps": Example("Watch gaps being filled", "fit", run=lambda: (Settings(k=3), preset("hidden_cells"))),
-    "sequences": Example("Fit a sequence", "sequences"),
-    "recovering": _COINS_WORK._replace(label="See each coin's probability"),
-    "never_falls": Example("See why", "why_it_works", _BOUND),
-    "simple": WORK,
-    "soft": Example("Compare with k-means", "k_means"),
-    "local": Example("Compare many starts", "starts"),
-    "slow": Example("See the measured rates", "why_it_works", ("why-tab", "How fast")),
-    "collapse": Example("Watch one collapse", "fit", run=lambda: (_COLLAPSE.failing, _COLLAPSE.dataset)),
-    "outliers": Example("Watch them drag the ellipses", "fit", run=lambda: (_DRAGGED, preset("outliers"))),
-    "wrong_model": Example("Fit two moons", "fit", run=lambda: (Settings(), preset("two_moons"))),
+    "responsibility": _WORK,
+    "e_step": _why("Watch it lift the bound"),
+    "m_step": _why("Watch it climb the bound"),
+    "q": _why("See its share of each gain", "Your own run"),
+    "convergence": _fit("Watch both rules", tab="Stopping rules"),
+    "start": _starts("Compare many starts", "many"),
+    "local_optimum": _why("Climb the wrong peak", start=TOWARD_THE_LOWER_PEAK),
+    "identifiability": _coins("See a surface of equal answers"),
+    "hidden_markov": _casino("Catch a dishonest casino"),
+    "transitions": _casino("Watch one being fitted"),
+    "viterbi": _casino("Compare the two paths", "Paths"),
+    "stay": _casino("See each state's stay", "States"),
+    "long_run": _casino("See each state's share", "States"),
+    "family": _fit("Watch counts being fitted", "earthquakes", Settings(k=3)),
+    "tails": _fit("Watch t ellipses hold", "outliers", _HOLDING),
+    "outliers": _fit("Watch them drag the ellipses", "outliers", _DRAGGED),
+    "bic": _table("Choose K with it", "choose_k", "faithful"),
+    "clustering": _table("Find segments in a table", "segments", "penguins"),
+    "gaps": _fit("Watch gaps being filled", "hidden_cells", Settings(k=3)),
+    "sequences": _casino("Fit a sequence"),
+    "recovering": _coins("See each coin's probability", "Show the work"),
+    "never_falls": _why("See why"),
+    "simple": _WORK,
+    "soft": Example("Compare with k-means", "k_means", lambda: reset_controls("k-means-")),
+    "local": _starts("Watch three starts race", "race"),
+    "slow": _why("See the measured rates", "How fast"),
+    "collapse": _collapse("Watch one collapse", cured=False),
+    "wrong_model": _fit("Fit two moons", "two_moons", Settings()),
 }
-
-
-def mentions(term: Term, words: str) -> bool:
-    """Whatever the case, hyphens and order of the words, and with “maximization” for “maximisation”."""
-
-    def plain(text: str) -> str:
-        return re.sub(r"[\W_]", "", text.casefold()).replace("iz", "is")
-
-    text = plain(f"{term.name} {term.meaning}")
-    return all(plain(word) in text for word in re.sub(r"(?<=\b\w) ", "-", words).split())
 
 
 def show_example(key: str, example: Example) -> None:
     if st.button(f":primary[{example.label} →]", key=f"example-{key}", type="tertiary"):
-        if example.run:
-            set_fit(*example.run())
-        if example.tab:
-            st.session_state[example.tab[0]] = example.tab[1]
-        if example.lands_on:
-            reveal(example.lands_on)
-        if example.paper:
-            st.session_state[FORM_OPEN] = True
-        st.switch_page(f"pages/{example.page}.py")
+        example.set_up()
+        go_to(example.page, example.lands_on)

@@ -48,6 +48,10 @@ def work_tab(run: Run) -> None:
     show_work_of(run)
 
 
+def open_form() -> None:
+    st.session_state.update({"fit-tab": "Show the work", FORM_OPEN: True})
+
+
 def paper_problem(texts: dict[str, str], covariance: str, held: list[str]) -> tuple[Settings, Dataset]:
     """The run that the fields describe. Every column is Gaussian and every value is real, however few they are."""
     points = typed.parse_points(texts["points"])

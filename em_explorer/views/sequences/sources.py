@@ -63,6 +63,12 @@ def chosen_source() -> str:
     return state[SOURCE]
 
 
+def open_drawn(source: str) -> Series:
+    """Make this key of `DRAWN` the source, whichever table the other pages have."""
+    st.session_state.update({SOURCE: source, LAST_SHARED: source_key(current_dataset())})
+    return _current()
+
+
 def _described(series: Series) -> str:
     count, step = int(series.ordering.sequences[-1]) + 1, series.ordering.step
     words = f"{counted(len(series.ordering.rows), 'step')} in {counted(count, 'sequence')}"
