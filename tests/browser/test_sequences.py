@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import em_core as em
-from benchmarks.driver import Player, choose, enter, settle, upload
+from benchmarks.driver import Player, await_workspace, choose, enter, settle, upload
 from em_core.data.chains import Chain, generated
 from tests.browser.actions import download, open_tab
 
@@ -214,3 +214,21 @@ def test_a_saved_chain_scores_a_shuffled_file_in_the_order_of_its_dates(visit, t
     settle(page)
     scored = pd.read_csv(io.BytesIO(download(page, "CSV", tab, exact=True)))
     assert scored["state"].tolist() == [f"State {state + 1}" for state in em.segment(fitted).predict(shuffled)]
+
+
+def test_a_column_picked_by_mistake_returns_to_the_model_even_after_a_reload(page, tmp_path):
+    days = pd.date_range("2024", periods=120)
+    columns = {"year": days.year, "month": days.month, "day": days.day, "x": two_regimes(120)[0]}
+    pd.DataFrame(columns | {"mood": ["low", "high", "fair"] * 40}).to_csv(tmp_path / "days.csv", index=False)
+    upload(page, tmp_path / "days.csv")
+    expect(page.get_by_text("1 day apart. Modelled: x, mood.")).to_be_visible()
+    page.keyboard.press("Escape")
+    settle(page)
+    choose(page, "Sequence id", "mood")
+    expect(page.get_by_text("120 steps in 3 sequences")).to_be_visible()
+    settle(page)
+    page.reload()
+    await_workspace(page)
+    expect(page.get_by_text("3 days apart. Modelled: x.")).to_be_visible()
+    page.get_by_role("button", name="Clear value").click()
+    expect(page.get_by_text("1 day apart. Modelled: x, mood.")).to_be_visible()

@@ -24,12 +24,17 @@ class Arrangement:
     """What the visitor chose for a source: the `choices` of its data set, and its columns of times and of ids."""
 
     choices: dict[str, Any]
-    by: str | None = None
+    by: tuple[str, ...] = ()
     within: str | None = None
+    set_aside: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, series: Series) -> "Arrangement":
-        return cls(series.source.choices, series.by, series.within)
+        return cls(series.source.choices, series.by, series.within, series.set_aside)
+
+    def applied(self, series: Series, given: Dataset) -> Series:
+        chosen = replace(series, source=with_choices(given, self.choices), within=self.within, set_aside=self.set_aside)
+        return chosen.ordered(self.by, self.within)
 
 
 SOURCE, LAST_SHARED = keep("sequences-chosen", str), keep("sequences-last-shared", str)
@@ -99,7 +104,7 @@ def _current() -> Series:
         series = drawn or guessed_series(given, series)
         if (chosen := arrangements.pop(source, None)) and still_hold:
             with suppress(InputError):
-                series = replace(series, source=with_choices(given, chosen.choices)).ordered(chosen.by, chosen.within)
+                series = chosen.applied(series, given)
         if chosen:
             arrangements[source] = Arrangement.of(series)
         held[source] = (given, series)
