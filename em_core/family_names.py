@@ -37,7 +37,8 @@ def described(family: Any) -> Any:
     """A name, or the name and the settings of an object, fit for JSON."""
     if isinstance(family, str):
         return family
-    own = {name: setting for name, setting in asdict(family).items() if name != "column"}
+    unset = [each.name for each in fields(family) if not each.repr and getattr(family, each.name) == each.default]
+    own = {name: setting for name, setting in asdict(family).items() if name not in ("column", *unset)}
     return json.loads(json.dumps({"family": family.name, **own}))
 
 

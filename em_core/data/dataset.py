@@ -13,7 +13,10 @@ from em_core.caching import cached_property
 from em_core.data.codes import missing_codes
 from em_core.data.contents import Contents
 from em_core.errors import InputError
-from em_core.family_names import FOR_NUMBERS, described, family_class
+from em_core.family_names import FOR_NUMBERS, described, family_class, family_from
+from em_core.limits import MAX_K
+
+PINNED, MOST_PINS = "pinned to", 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,21 +44,22 @@ class Truth:
 
 @dataclass(frozen=True, eq=False)
 class NamedStart:
-    """A start for `run` over `columns`."""
+    """A start for `run` over `columns`, with these `families`."""
 
     start: dict[str, Any]
     columns: tuple[str, ...]
+    families: dict[str, Any] = field(default_factory=dict)
 
     @property
     def k(self) -> int:
-        return len(self.start["means" if "means" in self.start else "transitions"])
+        return len(next(self.start[name] for name in ("means", "weights", "transitions") if name in self.start))
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Data and the choices made about it. `choose` and `with_log` give changed copies.
 
-    `families` holds names or objects, as a model's does.
+    `families` and `covariates` are as a model's. `pins` gives some rows, by position, their component, from 0.
     `logged` lists the columns that have a logarithm beside them. `recipe` names the preset or sample, and is None
     for a visitor's own data. For an uploaded file, `read_table(file_name, **read_options)` gives `contents.values`;
     pasted and clicked data have no `file_name`. `complete` holds the values from before a preset hid some cells.
@@ -76,6 +80,8 @@ class Dataset:
     file_name: str | None = None
     read_options: dict[str, Any] = field(default_factory=dict)
     complete: pd.DataFrame | None = None
+    covariates: tuple[str, ...] = ()
+    pins: dict[int, int] = field(default_factory=dict)
 
     @classmethod
     def from_frame(cls, name: str, frame: pd.DataFrame, columns: Sequence[str] = (), **details: Any) -> "Dataset":
@@ -95,8 +101,17 @@ class Dataset:
 
     @cached_property
     def data(self) -> pd.DataFrame:
-        """The chosen columns, ready for `run`, `fit` or `select`."""
-        return self.values[list(self.columns)]
+        """The chosen columns, and one for any pins, ready for a model that is given `modelling`."""
+        data = self.values[list(self.columns)]
+        return data.assign(**{PINNED: pd.Series(self.pins).reindex(range(len(data))).array}) if self.pins else data
+
+    @property
+    def modelling(self) -> dict[str, Any]:
+        """The arguments of a model that these choices decide."""
+        families = dict(self.families)
+        if self.pins:
+            families[PINNED] = family_from({"family": "known", "levels": list(range(max(self.pins.values()) + 1))})
+        return {"families": families or None, "restore_codes": self.restore_codes, "covariates": self.covariates}
 
     @cached_property
     def weights(self) -> np.ndarray | None:
@@ -115,9 +130,12 @@ class Dataset:
     @property
     def starts(self) -> dict[str, NamedStart]:
         """Starts worth showing, by label. The first is the one to open with."""
-        if any(family != FOR_NUMBERS for family in self.families.values()):
-            return {}
-        return {label: start for label, start in self.offered_starts.items() if start.columns == self.columns}
+        chosen = (
+            self.columns,
+            {name: family for name, family in self.choices["families"].items() if family != FOR_NUMBERS},
+        )
+        offered = {} if self.covariates else self.offered_starts
+        return {label: start for label, start in offered.items() if (start.columns, start.families) == chosen}
 
     @cached_property
     def digest(self) -> str:
@@ -138,10 +156,12 @@ class Dataset:
             "families": {column: described(self.families[column]) for column in sorted(self.families)},
             "weight_column": self.weight_column,
             "restore_codes": sorted(self.restore_codes),
+            "covariates": list(self.covariates),
+            "pins": [list(pin) for pin in sorted(self.pins.items())],
         }
 
     def choose(self, columns: Sequence[str] | None = None, **choices: Any) -> "Dataset":
-        """A checked copy with other `columns`, `families`, `weight_column` or `restore_codes`."""
+        """A checked copy with other `columns`, `families`, `weight_column`, `restore_codes`, `covariates` or `pins`."""
         draft = replace(self, **choices)
         wanted = dict.fromkeys(self.columns if columns is None else columns)
         used = tuple(column for column in wanted if column != draft.weight_column)
@@ -150,13 +170,22 @@ class Dataset:
         for column in used:
             if pd.api.types.is_datetime64_any_dtype(self._column(column)):
                 raise InputError(f"Column “{column}” holds dates, which cannot be modelled.")
-        families = {column: family for column, family in draft.families.items() if column in used}
+        families = {
+            column: family
+            for column, family in draft.families.items()
+            if {column, *getattr(family, "on", ())} <= set(used)  # a regression goes with any of its inputs
+        }
         for column, family in families.items():
             _check_family(self._column(column), family)
         if draft.weight_column is not None:
             _check_weights(self._column(draft.weight_column))
         restored = tuple(column for column in used if column in draft.restore_codes)
-        return replace(draft, columns=used, families=families, restore_codes=restored)
+        if len(draft.pins) > MOST_PINS or (draft.pins and PINNED in used):
+            raise InputError(f"At most {MOST_PINS} rows can be pinned, and no column may then be called “{PINNED}”.")
+        if not all(0 <= row < len(self.values) and 0 <= label < MAX_K for row, label in draft.pins.items()):
+            raise InputError("A pin must name one of the rows, and a component.")
+        covariates = tuple(column for column in used if column in draft.covariates)
+        return replace(draft, columns=used, families=families, restore_codes=restored, covariates=covariates)
 
     def log_name(self, column: str) -> str:
         """What the logarithm of `column` is called."""

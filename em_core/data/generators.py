@@ -55,6 +55,24 @@ def two_moons(seed: int, size: int = 100, noise: float = 0.04) -> tuple[pd.DataF
     return pd.DataFrame(points[order], columns=AXES[:2]), Truth(labels[order])
 
 
+def crossing_lines(seed: int, size: int = 300) -> tuple[pd.DataFrame, Truth]:
+    """y is 1 + 0.8 x in one group and 9 − 0.8 x in the other, with Gaussian noise. Values of x near 5 are rare."""
+    random = np.random.default_rng(seed)
+    labels, x = random.permutation(size) % 2, 10 * random.beta(0.6, 0.6, size)
+    return pd.DataFrame({"x": x, "y": 5 + (0.8 - 1.6 * labels) * (x - 5) + random.normal(0, 0.5, size)}), Truth(labels)
+
+
+def groups_by_age(seed: int, size: int = 600) -> tuple[pd.DataFrame, Truth]:
+    """Three overlapping Gaussian groups. The first is commonest among the young, and the last among the old."""
+    random = np.random.default_rng(seed)
+    age = random.integers(18, 81, size)
+    log_odds = np.outer(age - 50, [-0.08, 0.0, 0.08]) + np.array([0, 0.7, 0])
+    labels = (log_odds + random.gumbel(size=(size, 3))).argmax(axis=1)
+    means, covariances = np.array([[0.0, 0.0], [3.0, 2.5], [5.5, -0.5]]), np.tile(np.eye(2), (3, 1, 1))
+    frame = pd.DataFrame(gaussian_rows(means, covariances, labels, random), columns=AXES[:2]).assign(age=age)
+    return frame, Truth(labels, AXES[:2], np.bincount(labels) / size, means, covariances)
+
+
 def hide_cells(frame: pd.DataFrame, share: float, seed: int) -> pd.DataFrame:
     """Blank a share of the cells, at random, but leave one in every row."""
     if not 0 <= share <= MOST_HIDDEN:

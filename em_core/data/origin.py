@@ -37,6 +37,8 @@ def with_choices(dataset: Dataset, choices: dict[str, Any]) -> Dataset:
         families=_families(_checked(choices.get("families", {}), dict)),
         weight_column=_checked(choices.get("weight_column"), str, type(None)),
         restore_codes=_list_of(choices.get("restore_codes", []), str),
+        covariates=_list_of(choices.get("covariates", []), str),
+        pins=dict(map(_pin, _list_of(choices.get("pins", []), list))),
     )
 
 
@@ -45,6 +47,12 @@ def _families(descriptions: dict[str, Any]) -> dict[str, Any]:
         return {column: family_from(description) for column, description in descriptions.items()}
     except ValidationError:
         raise InputError(_DAMAGED) from None
+
+
+def _pin(pair: list[Any]) -> tuple[int, int]:
+    if len(_list_of(pair, int)) != 2:
+        raise InputError(_DAMAGED)
+    return pair[0], pair[1]
 
 
 def _component(row: list[Any]) -> Component:

@@ -28,7 +28,11 @@ def own_dataset(
         for column in earlier.logged:
             dataset = dataset.with_log(column)
         return dataset.choose(
-            columns, families=earlier.families, weight_column=weights, restore_codes=earlier.restore_codes
+            columns,
+            families=earlier.families,
+            covariates=earlier.covariates,
+            weight_column=weights,
+            restore_codes=earlier.restore_codes,
         )
     except InputError:
         return fresh

@@ -1,15 +1,25 @@
 """Generated data sets that show something, and the starts that go with them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from math import sqrt
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from em_core.data.dataset import Dataset, NamedStart
-from em_core.data.generators import AXES, Component, gaussian_groups, hide_cells, two_moons
+from em_core.data.dataset import Dataset, NamedStart, Truth
+from em_core.data.generators import (
+    AXES,
+    Component,
+    crossing_lines,
+    gaussian_groups,
+    groups_by_age,
+    hide_cells,
+    two_moons,
+)
 from em_core.errors import InputError
+from em_core.family_names import family_from
 
 DEFAULT_PRESET = "three_clusters"
 MAX_SEED = 2**32 - 1
@@ -17,7 +27,10 @@ MAX_SEED = 2**32 - 1
 
 @dataclass(frozen=True)
 class Preset:
-    """`components` is empty for the two moons, which are not Gaussian. `hidden` is a share of the cells."""
+    """Without Gaussian `components`, the rows come from `draw(seed)`. `hidden` is a share of the cells.
+
+    `families`, as they are described, and `covariates` are those that it opens with.
+    """
 
     name: str
     about: str
@@ -25,6 +38,9 @@ class Preset:
     starts: dict[str, NamedStart] = field(default_factory=dict)
     hidden: float = 0.0
     strays: int = 0  # how many of the components are outliers, and no group
+    draw: Callable[[int], tuple[pd.DataFrame, Truth]] = two_moons
+    families: dict[str, Any] = field(default_factory=dict)
+    covariates: tuple[str, ...] = ()
 
 
 def _unit_start(means: Sequence[Sequence[float]]) -> NamedStart:
@@ -38,6 +54,13 @@ def _unit_start(means: Sequence[Sequence[float]]) -> NamedStart:
     return NamedStart(start, AXES[:d])
 
 
+def _lines_start(*lines: tuple[float, float]) -> NamedStart:
+    """From each line's intercept and slope."""
+    start = {"weights": [0.5, 0.5], "coefficients": {"y": np.array(lines)}, "deviations": {"y": [1.0, 1.0]}}
+    return NamedStart(start, AXES[:2], _Y_ON_X)
+
+
+_Y_ON_X = {"y": {"family": "regression", "on": ["x"]}}
 _BLOB_MEANS = ((0.0, 0.0), (0.5, 3.5), (3.5, 5.5), (3.5, 9.0))
 
 PRESETS = {
@@ -94,6 +117,19 @@ PRESETS = {
         ),
         hidden=0.25,
     ),
+    "crossing_lines": Preset(
+        "Crossing lines",
+        "A mixture of regressions: y rises with x in one group, and falls in the other.",
+        starts={"Tilted apart": _lines_start((4, 0.2), (6, -0.1)), "Above and below": _lines_start((7, 0), (3, 0))},
+        draw=crossing_lines,
+        families=_Y_ON_X,
+    ),
+    "groups_by_age": Preset(
+        "Groups by age",
+        "Three groups in x and y, whose weights depend on a covariate: age.",
+        draw=groups_by_age,
+        covariates=("age",),
+    ),
 }
 
 
@@ -108,7 +144,7 @@ def preset(
     chosen = PRESETS[key]
     recipe: dict[str, Any] = {"preset": key, "seed": seed}
     if components is None or tuple(components) == chosen.components:
-        frame, truth = gaussian_groups(chosen.components, seed) if chosen.components else two_moons(seed)
+        frame, truth = gaussian_groups(chosen.components, seed) if chosen.components else chosen.draw(seed)
         name, starts = chosen.name, chosen.starts
     else:
         frame, truth = gaussian_groups(components, seed)
@@ -119,4 +155,6 @@ def preset(
         recipe["hidden"] = hidden
     share = recipe.get("hidden", chosen.hidden)
     complete, frame = (frame, hide_cells(frame, share, seed)) if share and frame.shape[1] > 1 else (None, frame)
-    return Dataset.from_frame(name, frame, k=k, groups=truth, offered_starts=starts, recipe=recipe, complete=complete)
+    drawn = Dataset.from_frame(name, frame, k=k, groups=truth, offered_starts=starts, recipe=recipe, complete=complete)
+    families = {column: family_from(family) for column, family in chosen.families.items() if column in frame}
+    return drawn.choose(families=families, covariates=chosen.covariates)

@@ -32,7 +32,8 @@ LAST_SOURCE = keep("last-source", dict[str, str])
 
 def modelled(dataset: Dataset) -> dict[str, Any]:
     """Each column with its family, if one was chosen. A start suits any data for which this is the same."""
-    return {column: dataset.choices["families"].get(column) for column in dataset.columns}
+    roles = dataset.choices["families"] | dict.fromkeys(dataset.covariates, "covariate")
+    return {column: roles.get(column) for column in dataset.columns}
 
 
 def chosen_settings(page: str, dataset: Dataset, opening: Settings) -> Chosen:

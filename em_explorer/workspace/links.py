@@ -36,6 +36,7 @@ def write_link(link: Link) -> str:
         entries |= {name: value for name, value in link.settings.to_json().items() if value != OMITTED.get(name)}
     # The version goes last, so that a link which was cut short cannot pass for another run.
     is_newer = any(name in OMITTED and name not in FORMAT_1 for name in entries)
+    is_newer |= bool(link.dataset and (link.dataset.covariates or link.dataset.pins))
     entries |= link.extras | {"v": VERSIONS[is_newer]}
     query = urlencode({name: _written(value) for name, value in entries.items()}, quote_via=quote, safe=",:")
     if len(query) > MOST_CHARACTERS:

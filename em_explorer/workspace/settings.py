@@ -123,7 +123,7 @@ class Settings:
     def model(self, dataset: Dataset, kind: Callable[..., Any] = em.Mixture) -> Any:
         """An `em.Mixture`, or an `em.HiddenMarkov` if that is `kind`."""
         arguments = self.going_to(MODEL) | {"prior": em.Prior() if self.prior else None}
-        return kind(families=dataset.families or None, restore_codes=dataset.restore_codes, **arguments)
+        return kind(**dataset.modelling, **arguments)
 
     def run(
         self, dataset: Dataset, progress: Progress | None = None, kind: Callable[..., Any] = em.Mixture, **more: Any

@@ -27,7 +27,8 @@ def sampled(dataset: Dataset) -> Dataset:
     values = dataset.contents.values.iloc[rows].reset_index(drop=True)
     contents = Contents(values, values, file_digest=f"{dataset.contents.digest} sampled")
     groups: Truth | None = dataset.groups and replace(dataset.groups, labels=dataset.groups.labels[rows])
-    return replace(dataset, contents=contents, groups=groups, complete=None)
+    pins = {at: dataset.pins[row] for at, row in enumerate(rows.tolist()) if row in dataset.pins}
+    return replace(dataset, contents=contents, groups=groups, complete=None, pins=pins)
 
 
 def rows_control(desk: Desk) -> Dataset:
