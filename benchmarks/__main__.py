@@ -12,6 +12,7 @@ BENCHMARKS = (
     "search",
     "selection",
     "chains",
+    "conditional",
     "growth",
     "starts",
     "verdicts",

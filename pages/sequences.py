@@ -54,7 +54,7 @@ if run:
         show_player(run, series, controls)
 
 with side:
-    folded_settings(controls, result, noise=False)
+    folded_settings(controls, result, mixture=False)
     st.page_link("pages/glossary.py", label="Glossary of the terms", icon=":material/menu_book:")
 
 with main:
