@@ -1,4 +1,4 @@
-"""Mixtures of regressions beside R's flexmix, and covariates beside StepMix: five random starts each, to convergence."""
+"""Mixtures of regressions beside R's flexmix, and covariates beside StepMix, from five random starts each."""
 
 import shutil
 import subprocess

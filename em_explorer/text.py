@@ -26,6 +26,10 @@ def number(value: float, decimals: int = 3) -> str:
     return (f"{value:.{decimals}f}" if fixed else f"{value:.2e}").replace("-", "−")
 
 
+def p_value(value: float) -> str:
+    return "< 0.001" if value < 0.001 else f"{value:.{2 + (value < 0.1)}f}" if value <= 1 else "–"
+
+
 def scientific(value: float) -> str:
     """Write a threshold as one would type it: 0.01, 1e-4."""
     if value == 0 or value >= 1e-3:

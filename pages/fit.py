@@ -7,6 +7,7 @@ from em_explorer.views.data.hidden_cells import hidden_cells
 from em_explorer.views.fit.awaited_run import is_awaited, run_behind_its_start
 from em_explorer.views.fit.best_start import best_start_button, best_start_word
 from em_explorer.views.fit.current_run import adopt_link, current_run, fit_controls
+from em_explorer.views.fit.effects import effects_tab
 from em_explorer.views.fit.tabs import parameters_tab, show_player, stopping_tab, trace_tab
 from em_explorer.views.learn.paper import work_tab
 from em_explorer.widgets.folds import folded_settings
@@ -60,6 +61,8 @@ if run:
         with st.container(key="fit-findings"):
             show_findings(run.result.findings, skip=EXPLAINED)
         tabs = TABS if run.dataset.complete is None else TABS | {"Hidden cells": lambda run: hidden_cells(run.dataset)}
+        if run.result.schema.inputs:
+            tabs = {"Effects": effects_tab} | tabs
         show_open_tab("fit-tab", tabs, run)
     if awaited:
         st.rerun()

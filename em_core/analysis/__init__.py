@@ -12,6 +12,7 @@ from em_core.analysis.starts.ends import Destination, Ends, close_enough
 from em_core.analysis.starts.many_starts import MAX_STARTS, ManyStarts, many_starts
 from em_core.analysis.views.ellipses import factors, outline
 from em_core.analysis.views.emissions import Measure, column_densities, curve_places, measures
+from em_core.analysis.views.lines import Lines, lines_of
 from em_core.analysis.views.matching import in_steady_order, match_groups, steady_order
 from em_core.analysis.views.projection import Projection, onto_columns, principal_components
 from em_core.analysis.views.smoothing import (

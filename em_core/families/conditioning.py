@@ -52,6 +52,8 @@ def condition(
         if not isinstance(family, Regression):
             continue
         design, terms = design_of(family.on)
+        if not design.inputs:
+            raise InputError(f"No input of the regression of {quoted(name)} varies, so there is no line to fit.")
         if (lost := np.isnan(terms).any(axis=0) & ~np.isnan(values[name])).any():
             values[name] = np.where(lost, np.nan, values[name])
             message = f"The regression of {quoted(name)} leaves out {counted(lost.sum(), 'row')} lacking an input."

@@ -41,8 +41,8 @@ class DrawnRows:
 
 def drawn_rows(result: em.Fitted, dataset: Dataset) -> DrawnRows:
     """Rows that are empty or have no weight took no part in the fit, and are left out."""
-    data, weights = dataset.data[list(result.columns)], dataset.weights
-    used = data.notna().any(axis=1).to_numpy()
+    data, weights = dataset.data, dataset.weights
+    used = data[list(result.columns)].notna().any(axis=1).to_numpy()
     rows = np.flatnonzero(used if weights is None else used & (weights > 0))
     most = min(MOST_POINTS, max(MOST_CELLS // max(len(result.columns), result.model.k), 1000))
     sampled = len(rows) > most
@@ -54,5 +54,5 @@ def drawn_rows(result: em.Fitted, dataset: Dataset) -> DrawnRows:
 
 def measurements(fitted: em.Fitted, data: pd.DataFrame) -> np.ndarray:
     """(n, d): the Gaussian columns, on the scale of the means."""
-    columns = fitted.encoded(data)
+    columns = fitted.encoded(data.reindex(columns=list(fitted.schema.needed)))  # imputed rows lack any inputs
     return np.array([columns[name] for name in fitted.gaussian_columns], float).reshape(-1, len(data)).T

@@ -6,15 +6,17 @@ from typing import Any
 import numpy as np
 
 import em_core as em
-from em_core.analysis import Projection, column_densities, curve_places, factors, histogram, kernel_density
+from em_core.analysis import Projection, column_densities, curve_places, factors, histogram, kernel_density, lines_of
 from em_core.data import Dataset
 from em_core.progress import Progress, silent
 from em_core.wording import counted
 from em_explorer.pictures.column import axis_top, component_curves
 from em_explorer.pictures.drawn import DrawnRows, drawn_rows
+from em_explorer.pictures.lines import lines_panel
 from em_explorer.pictures.packing import sampled_track, track
 from em_explorer.pictures.panel import Layout, Panel, above
 from em_explorer.pictures.parameters import profile_panels
+from em_explorer.pictures.pins import OnPins, hear_pins, pin_entries
 from em_explorer.pictures.plane import View, axis_names, axis_titles, projection_for, ranges_around
 
 # Axes whose spans are within this factor probably share a unit, and a circle should look like one.
@@ -31,18 +33,24 @@ def mixture_panel(
     view: View = None,
     on_view: Callable[[View], None] | None = None,
     on_means: Callable[[np.ndarray], None] | None = None,
+    on_pins: OnPins | None = None,
     progress: Progress = silent,
     kind: str | None = None,
     drawn: DrawnRows | None = None,
     **entries: Any,
 ) -> Layout:
-    """The picture that suits a run's columns. With no Gaussian column it is bars of probabilities and means.
+    """The picture that suits a run's columns. With no Gaussian column it is a regression's lines, or else bars.
+
+    With `on_pins`, a click on a point pins it to a component.
 
     With `on_means` the starting means can be dragged, and it gets the new ones, (K, d). With `on_view` the visitor can
     choose among more than two columns. `kind` names a module of your own, and `entries` add to or replace those of
     its data: `tools=False` for a small panel, `ranges` to share axes, `sameScale`, or `responsibilities`, a track of
     shares for the `drawn` rows, which by default are `drawn_rows(result, dataset)`.
     """
+    if not result.gaussian_columns and (lines := lines_of(result)):
+        options: dict[str, Any] = {"title": title, "on_means": on_means, "on_pins": on_pins, "kind": kind}
+        return lines_panel(result, dataset, lines[0], progress=progress, **options, **entries)
     if not result.gaussian_columns:
         panels, sizes = zip(*profile_panels(result), strict=True)
         return above(*panels, sizes=[size + 1 for size in sizes])
@@ -59,11 +67,13 @@ def mixture_panel(
     data |= {
         "movable": on_means is not None,
         "view": view,
+        **pin_entries(result, drawn, on_pins),
         "columns": columns if on_view and len(columns) > 2 else None,
     }
     start = result.trace.params.means[0].copy()
 
     def listen(event: dict[str, Any]) -> None:
+        hear_pins(event, dataset, on_pins)
         if on_view and "view" in event:
             on_view(event["view"] and tuple(event["view"]))
         elif on_means and np.shape(event.get("means", ())) == (len(start), len(projection.axes)):
@@ -129,6 +139,7 @@ def _browser_knows_the_family(result: em.Result) -> bool:
 def _browser_can_colour(result: em.Result, drawn: DrawnRows) -> bool:
     """It knows only a Gaussian mixture of complete rows, with every column in view."""
     plain = _browser_knows_the_family(result) and result.params.weights is not None and result.params.noise is None
+    plain = plain and not (result.schema.covariates or result.schema.known)
     return plain and len(result.columns) == len(result.gaussian_columns) <= 2 and not np.isnan(drawn.observed).any()
 
 

@@ -18,12 +18,14 @@ import streamlit as st
 
 import em_core as em
 from em_core import START_METHODS, structure_named, structures_for
+from em_core.analysis import lines_of
 from em_core.data import MAX_SEED, Dataset
 from em_core.errors import InputError
 from em_core.lessons.typed import parse_numbers
 from em_core.limits import MAX_ITERATIONS, MAX_K
+from em_core.wording import counted, first_few
 from em_explorer.messages import show_error
-from em_explorer.text import scientific
+from em_explorer.text import markdown_text, scientific
 from em_explorer.widgets.terms import meaning
 from em_explorer.workspace.chosen_settings import chosen_settings, note_habit, own_start
 from em_explorer.workspace.settings import Settings, structure_name
@@ -70,6 +72,10 @@ class Controls:
     def move_means(self, result: em.Result) -> Callable[[np.ndarray], None]:
         """The `on_means` of the panel that shows `result`: start as it did, but from other means."""
         start = result.trace.params[0].as_dict()
+        if not result.gaussian_columns and (lines := lines_of(result)):
+            return lambda moved: self.change(
+                start=start | {"coefficients": start["coefficients"] | {lines[0].column: moved}}
+            )
         return lambda means: self.change(start=start | {"means": means})
 
     def k(self, label: str = "Components, K", term: str = "component") -> None:
@@ -219,7 +225,12 @@ class Controls:
 
     def unusual(self) -> None:
         """A line on the folded settings that are not at their defaults, so that none acts out of sight."""
-        if in_force := self.settings.unusual:
+        covariates, pins = self.dataset.covariates, self.dataset.pins
+        given = [
+            covariates and markdown_text(f"Covariates: {first_few(covariates, 3)}"),
+            pins and counted(len(pins), "pin"),
+        ]
+        if in_force := [*self.settings.unusual, *(words for words in given if words)]:
             st.caption(f"In force: {' · '.join(in_force)}")
 
     def _fixed_for(self, k: int) -> dict[str, bool | list[bool]]:

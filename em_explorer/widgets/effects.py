@@ -34,7 +34,9 @@ def show_odds_ratios(
         show_figure(shares_figure(fitted, errors, data, along, names), f"{key}-shares", 300)
         st.caption("With 95% intervals" + (", and the other covariates at their averages." if covariates[1:] else "."))
     with right:
-        reference = st.selectbox("Odds against", range(len(names)), format_func=names.__getitem__, key=f"{key}-{len(names)}")
+        reference = st.selectbox(
+            "Odds against", range(len(names)), format_func=names.__getitem__, key=f"{key}-{len(names)}"
+        )
         table = odds_ratios(fitted, errors, reference)
         heads = {"Covariate": table.term, "Odds of": np.take(names, table.component)}
         st.dataframe(pd.DataFrame(heads | _numbers(table, "Odds ratio")), hide_index=True)

@@ -5,12 +5,13 @@ import streamlit as st
 
 import em_core as em
 from em_explorer.widgets.controls import Controls
+from em_explorer.widgets.given import given_settings
 from em_explorer.widgets.typed_start import typed_start
 from em_explorer.workspace.settings import Settings, structure_name
 
 
-def folded_settings(controls: Controls, result: em.Result | None, noise: bool = True) -> None:
-    """`noise` is whether the model can have a noise component."""
+def folded_settings(controls: Controls, result: em.Result | None, mixture: bool = True) -> None:
+    """Only a `mixture` is offered a noise component, lines, covariates and known labels."""
     if (fold := st.expander("Type a start", key=f"{controls.key}-typing", on_change="rerun")).open:
         with fold:
             typed_start(controls, result)
@@ -25,9 +26,11 @@ def folded_settings(controls: Controls, result: em.Result | None, noise: bool = 
             controls.cap()
             controls.prior()
             controls.accelerate()
-            if noise:
+            if mixture:
                 controls.noise()
             controls.fixed(result)
+            if mixture:
+                given_settings(controls)
     else:
         controls.unusual()
 

@@ -42,6 +42,24 @@ TERMS = {
         "tails.",
         r"u = (\nu + d) / (\nu + \delta)",
     ),
+    "regression": Term(
+        "Mixture of regressions",
+        "Each component is a line: it says how one column follows from others, which are given and not modelled. "
+        "The M-step is least squares, with the responsibilities as weights.",
+        r"p(y \mid x) = \sum_k w_k \, \mathcal N(y \mid \beta_k^\top x, \sigma_k^2)",
+    ),
+    "labels": Term(
+        "Partly known labels",
+        "A row whose component is known has a responsibility of 1 for it at every E-step. A few such rows can name "
+        "the components and rescue a bad start. With every row labelled, this is discriminant analysis.",
+        r"L = \sum_\text{known} \ln w_k f_k(x) + \sum_\text{others} \ln p(x)",
+    ),
+    "covariates": Term(
+        "Covariates on the weights",
+        "Columns such as age that make a component more or less likely, and are not modelled themselves. "
+        "The M-step is a logistic regression of the responsibilities on them.",
+        r"w_k(z) \propto \exp(a_k + b_k^\top z)",
+    ),
     "parameters": Term(
         "Parameters, θ",
         "All the numbers that EM fits. In a Gaussian mixture, they are each component's weight, mean and covariance. "

@@ -17,7 +17,7 @@ SHOWN = {
         ("component", "fit", "Converged", None),
         ("posterior responsibility simple", "fit", "Converged", "Show the work"),
         ("collapse", "fit", "collapsed", None),
-        ("prior map gaps wrong_model family tails outliers", "fit", "Converged", None),
+        ("prior map gaps wrong_model family tails outliers regression labels covariates", "fit", "Converged", None),
     ],
     "why_it_works": [
         ("local_optimum", "why-bound", "climbs the lower peak", None),
@@ -48,6 +48,9 @@ DATA = {
     "family": "arthquakes",
     "tails": "utliers",
     "outliers": "utliers",
+    "regression": "lines",
+    "labels": "blobs",
+    "covariates": "by age",
     "viterbi": "casino",
 }
 NOTE_WHAT_PLAYS = """() => new MutationObserver((changes) => {

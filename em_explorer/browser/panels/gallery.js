@@ -6,13 +6,21 @@ import { colour, faded } from "../theme.js";
 
 const WORDS_HEIGHT = 56;
 
-function drawScatter(context, [width, height], { points, ranges }, { labels, means, factors, radii }) {
+function drawScatter(context, [width, height], { points, ranges }, { labels, means, factors, radii, lines }) {
   const [across, up] = [width, -height].map((side, axis) => (0.9 * side) / (ranges[axis][1] - ranges[axis][0]));
   const place = ([x, y]) => [0.05 * width + across * (x - ranges[0][0]), 0.95 * height + up * (y - ranges[1][0])];
   rowsOf(points, 2).forEach((point, row) => {
     context.fillStyle = faded(colour(labels[row]), 0.7);
     context.fillRect(...place(point).map((at) => at - 1), 2, 2);
   });
+  if (lines) {
+    return rowsOf(lines, 4).forEach((ends, j) => {
+      context.beginPath();
+      context.moveTo(...place(ends));
+      context.lineTo(...place(ends.slice(2)));
+      paint(context, j);
+    });
+  }
   rowsOf(means, 2).forEach((mean, j) => {
     const [a, , b, c] = factors.subarray(4 * j);
     context.save();

@@ -5,7 +5,7 @@ import { colour, faded } from "../theme.js";
 const BAND = 1.96;
 
 /** The height at x of the line through two points, given as x, y, x, y. */
-export const heightAt = ([x0, y0, x1, y1], x) => y0 + ((x - x0) * (y1 - y0)) / (x1 - x0);
+const heightAt = ([x0, y0, x1, y1], x) => y0 + ((x - x0) * (y1 - y0)) / (x1 - x0);
 
 export default class Lines extends MixturePanel {
   static handled = { noun: "line", each: 2 };

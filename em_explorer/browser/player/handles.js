@@ -13,10 +13,11 @@ export class Handles {
   from = null;
 
   /** `onMove` gets all the places, as [x, y] each. With `level`, handles slide along that height and give [x]. */
-  constructor(chart, onMove) {
+  constructor(chart, onMove, { noun = "mean", each = 1 } = {}) {
     Object.assign(this, { chart, onMove, layer: element(".em-handles"), prompt: element(".em-prompt", { hidden: true }) });
-    const title = "Click the chart once for each starting mean. Escape cancels";
-    this.button = element("button.em-chip.em-live", { type: "button", title, "aria-pressed": false }, "Place means");
+    Object.assign(this, { noun, each });
+    const title = `Click the chart ${each > 1 ? "twice" : "once"} for each starting ${noun}. Escape cancels`;
+    this.button = element("button.em-chip.em-live", { type: "button", title, "aria-pressed": false }, `Place ${noun}s`);
     this.button.onclick = () => (this.next === null ? this.begin(0) : this.finish());
     chart.area.append(this.layer, this.prompt);
     chart.onClick = (pixel) => this.place(pixel);
@@ -26,7 +27,8 @@ export class Handles {
     Object.assign(this, { places, level, movable, before: [...places], changed: false });
     if (places.length !== this.handles.length) {
       this.handles = places.map((_, j) => this.handle(j));
-      this.grips = places.map((_, j) => this.draggable(element(".em-grip", { title: `Drag to restart mean ${j + 1}` }), j));
+      const grip = (j) => element(".em-grip", { title: `Drag to restart ${this.noun} ${this.owner(j) + 1}` });
+      this.grips = places.map((_, j) => this.draggable(grip(j), j));
       this.layer.replaceChildren(...this.grips, ...this.handles);
     }
     this.layer.inert = !(movable && this.chart.host.isLive);
@@ -44,10 +46,16 @@ export class Handles {
     means.forEach((mean, j) => put(this.grips[j], mean));
   }
 
+  /** The component of a handle: a mean has one handle, and a line `each`. */
+  owner(j) {
+    return Math.floor(j / this.each);
+  }
+
   handle(j) {
-    const label = `Start of mean ${j + 1}`;
-    const handle = element("button.em-handle", { type: "button", title: `${label}: drag it`, "aria-label": label }, j + 1);
-    handle.style.borderColor = colour(j);
+    const number = this.owner(j) + 1;
+    const label = `Start of ${this.noun} ${number}`;
+    const handle = element("button.em-handle", { type: "button", title: `${label}: drag it`, "aria-label": label }, number);
+    handle.style.borderColor = colour(number - 1);
     handle.onkeydown = (event) => {
       if (!NUDGES[event.key]) return;
       event.preventDefault();
@@ -108,8 +116,9 @@ export class Handles {
     this.chart.area.classList.toggle("em-placing", next !== null);
     this.prompt.hidden = next === null;
     if (next === null) return;
-    this.prompt.textContent = `Click where mean ${next + 1} of ${this.places.length} starts`;
-    this.prompt.style.borderColor = colour(next);
+    const which = `${this.noun} ${this.owner(next) + 1} of ${this.places.length / this.each}`;
+    this.prompt.textContent = `Click where ${which} ${next % this.each ? "goes on to" : "starts"}`;
+    this.prompt.style.borderColor = colour(this.owner(next));
   }
 
   place(pixel) {

@@ -11,6 +11,7 @@ from em_explorer.text import number, scientific
 from em_explorer.views.fit.current_run import PLAYER, Run
 from em_explorer.widgets import player
 from em_explorer.widgets.controls import Controls
+from em_explorer.widgets.given import is_pinning, pin_rows
 from em_explorer.widgets.outcome import begins_at
 from em_explorer.workspace.entries import keep
 from em_explorer.workspace.work import compute
@@ -21,7 +22,7 @@ VIEW = keep("fit-view", pictures.View)
 
 
 def show_player(run: Run, controls: Controls, movable: bool = True) -> None:
-    view = st.session_state.get(VIEW)
+    view, pinning = st.session_state.get(VIEW), movable and is_pinning(run.dataset)
 
     def arrange(progress: Progress) -> pictures.Layout:
         return pictures.run_layout(
@@ -30,10 +31,11 @@ def show_player(run: Run, controls: Controls, movable: bool = True) -> None:
             view=view,
             on_view=lambda chosen: st.session_state.update({VIEW: chosen}),
             on_means=controls.move_means(run.result) if movable else None,
+            on_pins=pin_rows(controls, run.result) if pinning else None,
             progress=progress,
         )
 
-    layout = compute("fit-panels", (run.inputs, view, movable), arrange, "Drawing")
+    layout = compute("fit-panels", (run.inputs, view, movable, pinning), arrange, "Drawing")
     if layout is not None:
         player.play(PLAYER, layout, run=run.inputs, height=PLAYER_HEIGHT, begin_at=begins_at(controls))
 

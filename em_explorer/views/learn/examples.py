@@ -54,6 +54,12 @@ def _collapse(label: str, cured: bool) -> Example:
     return Example(label, "fit", lambda: set_fit(failure.cured if cured else failure.failing, failure.dataset))
 
 
+def _pin_three_rows() -> None:
+    """Without a pin in each of three blobs, this start leaves two components in one."""
+    start = {"means": [[0, 0], [0.4, 0.2], [2, 4.5], [3.5, 9]], "covariances": [[[1, 0], [0, 1]]] * 4}
+    set_fit(Settings(k=4, start=start), as_bundled("four_blobs").choose(pins={660: 0, 414: 1, 181: 2}))
+
+
 def _why(label: str, tab: str = "The lower bound", lands_on: str | None = None, start: float | None = None) -> Example:
     def set_up() -> None:
         reset_controls("why-start-")
@@ -139,6 +145,9 @@ EXAMPLES = {
     "family": _fit("Watch counts being fitted", "earthquakes", Settings(k=3)),
     "tails": _fit("Watch t ellipses hold", "outliers", _HOLDING),
     "outliers": _fit("Watch them drag the ellipses", "outliers", _DRAGGED),
+    "regression": _fit("Watch two lines cross", "crossing_lines", Settings(start="Tilted apart")),
+    "labels": Example("Watch three labels rescue a bad start", "fit", _pin_three_rows),
+    "covariates": _fit("Watch weights follow age", "groups_by_age", Settings(k=3)),
     "bic": _table("Choose K with it", "choose_k", "faithful"),
     "clustering": _table("Find segments in a table", "segments", "penguins"),
     "gaps": _fit("Watch gaps being filled", "hidden_cells", Settings(k=3)),

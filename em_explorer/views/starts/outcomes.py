@@ -6,11 +6,21 @@ from typing import Any
 import numpy as np
 
 import em_core as em
-from em_core.analysis import Destination, Ends, column_densities, curve_places, factors, measures, steady_order
+from em_core.analysis import (
+    Destination,
+    Ends,
+    column_densities,
+    curve_places,
+    factors,
+    lines_of,
+    measures,
+    steady_order,
+)
 from em_core.data import Dataset
 from em_core.wording import counted, percent
+from em_explorer.pictures.lines import drawn_points
 from em_explorer.pictures.palette import FLAW_COLOURS, OUTCOME_COLOURS, RARE_OUTCOME
-from em_explorer.pictures.plane import Plane, plane_of
+from em_explorer.pictures.plane import Plane, plane_of, ranges_around
 from em_explorer.text import climbed, number
 from em_explorer.views.starts.runs import gap_text
 
@@ -80,16 +90,21 @@ def outcome_pictures(ends: Ends, dataset: Dataset) -> dict[str, Any]:
     by_count = sorted(range(1, len(ends.destinations)), key=lambda at: -ends.destinations[at].count)
     shown = [0, *sorted(by_count[: MOST_PICTURES - 1])]
     fits = [_in_steady_order(ends.destinations[at], dataset) for at in shown]
-    if not first.gaussian_columns:
+    if first.gaussian_columns:
+        plane = plane_of(first, dataset)
+        drawn, points, shapes = plane.drawn, plane.points, [_shapes(fitted, plane) for fitted in fits]
+    elif lines := lines_of(first):
+        drawn, points = drawn_points(first, dataset, lines[0])
+        shapes = [{"lines": lines[0].through(fitted.params, np.quantile(points[:, 0], [0, 1]))} for fitted in fits]
+    else:
         return {"shown": shown, "cards": [{"profile": _profile(fitted)} for fitted in fits]}
-    plane = plane_of(first, dataset)
-    some = np.unique(np.linspace(0, len(plane.points) - 1, PICTURE_POINTS).astype(int))
-    rows, k = plane.drawn.only(some), first.model.k
+    some = np.unique(np.linspace(0, len(points) - 1, PICTURE_POINTS).astype(int))
+    rows, k = drawn.only(some), first.model.k
     cards = [
-        {"labels": rows.responsibilities(fitted)[:, :k].argmax(axis=1).astype(np.uint8), **_shapes(fitted, plane)}
-        for fitted in fits
+        {"labels": rows.responsibilities(fitted)[:, :k].argmax(axis=1).astype(np.uint8), **shape}
+        for fitted, shape in zip(fits, shapes, strict=True)
     ]
-    return {"shown": shown, "cards": cards, "points": plane.points[some], "ranges": plane.ranges.tolist()}
+    return {"shown": shown, "cards": cards, "points": points[some], "ranges": ranges_around(points, points).tolist()}
 
 
 def _in_steady_order(found: Destination, dataset: Dataset) -> em.Fitted:

@@ -8,7 +8,7 @@ import numpy as np
 import streamlit as st
 
 import em_core as em
-from em_core.analysis import close_enough
+from em_core.analysis import close_enough, lines_of
 from em_core.caching import cached_property
 from em_core.data import Dataset
 from em_core.progress import Progress
@@ -95,8 +95,8 @@ def runner_panel(
     values = result.trace.objective if with_prior else result.trace.log_likelihood
     symbol = climbed(with_prior and runner.settings.prior)
     label = {"colour": runner.colour, "verdict": verdict, "values": values, "symbol": symbol}
-    kind = "lane_density" if len(result.gaussian_columns) == 1 else "lane_scatter"
-    if not result.gaussian_columns:
+    kind = ("lane_lines", "lane_density", "lane_scatter")[min(len(result.gaussian_columns), 2)]
+    if not (result.gaussian_columns or lines_of(result)):
         (first, *rest), sizes = zip(*pictures.profile_panels(result), strict=True)
         return pictures.above(replace(first, title=runner.name), *rest, sizes=[size + 1 for size in sizes])
     return pictures.mixture_panel(
