@@ -94,7 +94,8 @@ def test_what_a_link_opens_is_written_as_that_link(query):
 )
 def test_a_link_reopens_the_same_data_and_start_to_the_last_digit(dataset):
     start = Settings(start="random_points", max_iter=1).run(dataset).params
-    for settings in Settings(start=start, eps2=0, accelerate=True), Settings(3, seed=9, fixed={"weights": True}):
+    held = {"means" if dataset.covariates else "weights": True}
+    for settings in Settings(start=start, eps2=0, accelerate=True), Settings(3, seed=9, fixed=held):
         link = read_link(dict(parse_qsl(write_link(Link(dataset, settings)))))
         assert (link.dataset.digest, link.settings) == (dataset.digest, settings)
 

@@ -55,7 +55,7 @@ def curve_places(fitted: Fitted, column: str) -> Floats:
 def column_densities(fitted: Fitted, column: str, places: Floats) -> Floats:
     """(K, places): each component's density or probability, whatever the other columns hold."""
     family = fitted.schema.families[column]
-    cells = dict.fromkeys(fitted.columns, np.full(len(places), np.nan)) | {column: family.decode(column, places)}
+    cells = dict.fromkeys(fitted.schema.needed, np.full(len(places), np.nan)) | {column: family.decode(column, places)}
     logs = fitted.component_log_densities(cells).T[: fitted.model.k]
     # A transformed measurement is drawn on the scale of its parameters, so without its Jacobian.
     base = family.log_base(column, places) if family.is_measurement else None
