@@ -72,7 +72,7 @@ def time_covariates(n: int, items: int, covariates: int, k: int) -> None:
     peer = StepMix(k, measurement="binary", structural="covariate", **settings)
     peer_seconds = at_best_threads(partial(seconds, partial(peer.fit, answers, z)))
     work = f"{n:,} × {items}, {covariates} covariates, K = {k}, StepMix"
-    report(work, em.Mixture(k, covariates=tuple(z)), answers.join(z), peer_seconds, n * peer.score(answers, z))
+    report(work, em.Mixture(k, covariates=tuple(z.columns)), answers.join(z), peer_seconds, n * peer.score(answers, z))
 
 
 def main() -> None:

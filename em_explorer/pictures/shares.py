@@ -63,4 +63,6 @@ def _places(fitted: em.Fitted, data: pd.DataFrame, name: str) -> tuple[np.ndarra
         return np.arange(len(levels), dtype=float), list(map(level_name, levels))
     values = fitted.encoded(data)[name]
     low, high = np.nanquantile(values, [0.005, 0.995])
-    return np.linspace(*((low, high) if low < high else (np.nanmin(values), np.nanmax(values))), PLACES), []
+    if low == high:
+        low, high = np.nanmin(values), np.nanmax(values)
+    return np.linspace(low, high, PLACES), []

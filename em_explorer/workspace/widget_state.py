@@ -39,9 +39,11 @@ def note_controls() -> None:
 
 def showing(key: str, value: Any) -> dict[str, Any]:
     """The keywords that make a widget show `value`."""
-    # Writing an unchanged value would wipe out whatever the visitor has typed since.
-    if st.session_state.get(key) != value:
-        st.session_state[key] = value
+    # Writing an unchanged value would wipe out whatever the visitor has typed since. On another page, though, the
+    # browser makes the widget anew, and must be told.
+    state = st.session_state
+    if state.get(key) != value or state.get(f"{key}-shown-at") != st.context.url:
+        state[key], state[f"{key}-shown-at"] = value, st.context.url
     return _lasting(key)
 
 
