@@ -7,7 +7,7 @@ from benchmarks.driver import Player, choose, settle
 from em_core.data import preset
 from em_explorer.workspace.links import Link, write_link
 from em_explorer.workspace.settings import Settings
-from tests.browser.actions import go_to
+from tests.browser.actions import go_to, open_tab
 
 PIXEL_OF = """(panel, [x, y]) => {
   const { chart } = panel.emPanel;
@@ -29,7 +29,7 @@ def example(visit):
 def test_dragging_a_line_changes_the_optimum_and_starts_find_both(example):
     page, player, outcome = example("Watch two lines cross")
     expect(outcome).to_contain_text("L = −403.")
-    expect(page.get_by_role("tabpanel", name="Effects")).to_contain_text("from the observed information")
+    expect(open_tab(page, "Effects")).to_contain_text("from the observed information")
     lines = player.panel("lines")
     with player.new_run():
         lines.get_by_role("button", name="Start of line 1").first.hover()
