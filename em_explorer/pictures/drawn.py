@@ -54,5 +54,6 @@ def drawn_rows(result: em.Fitted, dataset: Dataset) -> DrawnRows:
 
 def measurements(fitted: em.Fitted, data: pd.DataFrame) -> np.ndarray:
     """(n, d): the Gaussian columns, on the scale of the means."""
-    columns = fitted.encoded(data.reindex(columns=list(fitted.schema.needed)))  # imputed rows lack any inputs
+    # The other columns are blanked, since an imputed count is no whole number.
+    columns = fitted.encoded(data[list(fitted.gaussian_columns)].reindex(columns=list(fitted.schema.needed)))
     return np.array([columns[name] for name in fitted.gaussian_columns], float).reshape(-1, len(data)).T

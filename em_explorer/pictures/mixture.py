@@ -184,5 +184,5 @@ def _one_dimension(result: em.Result, drawn: DrawnRows) -> dict[str, Any]:
         "grid": grid,
         "estimate": estimate,
         "top": axis_top(curves, max(heights.max(), estimate.max())),
-        "noise": None if noise is None else track(np.reshape(noise, (-1, 1)) / (np.ptp(values) or 1)),
+        "noise": None if noise is None else track(np.reshape(noise, (-1, 1)) / result.schema.box_side(column)),
     }
