@@ -5,6 +5,7 @@ from em_core.analysis.choosing.memory import OrderTest, does_order_matter
 from em_core.analysis.choosing.verdict import DOUBTING_FINDINGS
 from em_core.analysis.effects import coefficients, odds_ratios, weights_along
 from em_core.analysis.misclassification import Comparison, bch_weights, corrected_means
+from em_core.analysis.resampling.cross_validation import cross_validated_accuracy
 from em_core.analysis.resampling.ratio_test import RatioTest
 from em_core.analysis.starts.basins import Sweep, basin_map, require_a_mean_to_sweep, variety
 from em_core.analysis.starts.best_start import best_start, stands_for_groups, start_toward

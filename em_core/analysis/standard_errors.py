@@ -121,7 +121,11 @@ def _scores(problem: Estimation, vector: Floats, report: Progress) -> tuple[Floa
         report(done / len(candidates), "")
         ahead, behind = (sample.summarise(each)[0] for each in _either_way(problem, vector, nudge[None]))
         length = np.linalg.norm(score := roots * (ahead - behind) / 2)
-        if length > 1e-13 * np.linalg.norm(roots * ahead) and (ON_A_BOUND * nudge <= length * room).all():
+        if length <= 1e-13 * np.linalg.norm(roots * ahead):
+            if np.isinf(room[nudge > 0]).all():  # it is free to move, and no row minds
+                nudges.append(nudge / NUDGE)
+                scores.append(0 * score)
+        elif (ON_A_BOUND * nudge <= length * room).all():
             nudges.append(nudge / length)
             scores.append(score / length)
     if not nudges:

@@ -101,6 +101,8 @@ def most_components(problem: Estimation, wanted: int) -> int:
 
 
 def require_enough_rows(problem: Estimation) -> None:
-    k = problem.layout.k
+    k, known = problem.layout.k, problem.observations.known
+    if known is not None and not np.isnan(known).any() and len(empty := np.setdiff1d(np.arange(k), known)):
+        raise InputError(f"Every row's label is known, and none is left for {problem.model.noun} {empty[0] + 1}.")
     if (distinct := most_components(problem, k)) < k:
         raise InputError(f"K is {k}, but the data has only {distinct} distinct rows. Choose a K of {distinct} or less.")

@@ -9,12 +9,13 @@ import numpy as np
 from em_core.data.facts import Facts, column_facts
 from em_core.errors import InputError
 from em_core.families.covariates import Covariates
-from em_core.families.design import Design, Input
+from em_core.families.design import COLLINEAR, Design, Input
 from em_core.families.known import Known
 from em_core.families.regression import Regression
 from em_core.families.univariate import Univariate
 from em_core.findings import Finding
 from em_core.kernels.layout import Floats
+from em_core.limits import MAX_CELLS
 from em_core.wording import counted, quoted
 
 
@@ -61,7 +62,12 @@ def condition(
         fact = column_facts(name, values[name], weights)
         if fact is None or fact.low == fact.high:
             raise InputError(f"Column {quoted(name)} does not vary in the rows that have all of its inputs.")
-        design.require_independent(terms[:, ~np.isnan(values[name])])
+        seen = ~np.isnan(values[name])
+        design.require_independent(terms[:, seen])
+        if len(seen) * (len(terms) + 2) ** 2 > 2 * MAX_CELLS:  # each row keeps the products of its terms
+            raise InputError(f"{len(terms)} terms are too many for a regression on {counted(len(seen), 'row')}.")
+        if np.linalg.eigvalsh(np.corrcoef(terms[:, seen], values[name][seen]))[0] < COLLINEAR:
+            raise InputError(f"Column {quoted(name)} follows exactly from its inputs, so one line is all there is.")
         families[name], facts[name] = replace(family, design=design, origin=fact.mean), fact
 
     design, terms = design_of(covariates)

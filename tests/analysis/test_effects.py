@@ -3,12 +3,14 @@
 import numpy as np
 import pytest
 from scipy.stats import ttest_ind
+from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import LeaveOneOut, cross_val_score
 from stepmix.stepmix import StepMix
 
 import em_core as em
-from em_core.analysis import coefficients, corrected_means, odds_ratios, weights_along
-from tests.made_up import conditional_table
+from em_core.analysis import coefficients, corrected_means, cross_validated_accuracy, odds_ratios, weights_along
+from tests.made_up import conditional_table, groups
 
 TABLE, TRUTH = conditional_table(600)
 
@@ -31,7 +33,14 @@ def test_with_every_label_known_the_odds_ratios_are_a_logistic_regressions():
 def test_the_coefficients_intervals_hold_the_true_lines():
     result = em.fit(em.Mixture(2, families={"y": em.Regression(["x"])}), TABLE[["x", "y"]])
     table = coefficients(em.standard_errors(result, TABLE[["x", "y"]]))
-    assert ((table.low < [9, -0.8, 1, 1]) & (table.high > [9, -0.8, 1, 1])).all()
+    assert ((table.low < [1, 1, 9, -0.8]) & (table.high > [1, 1, 9, -0.8])).all()
+
+
+def test_a_covariate_that_separates_the_components_has_no_interval():
+    data = TABLE[["age"]].assign(a=TABLE.a + 30 * (TABLE.age > 40))
+    result = em.fit(em.Mixture(2, covariates=["age"]), data)
+    table = odds_ratios(result, em.standard_errors(result, data))
+    assert not (table.low > 1).any()
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -54,3 +63,12 @@ def test_with_no_misclassification_the_test_is_welchs():
     assert compared.p_value == pytest.approx(ttest_ind(*(values[k == TRUTH] for k in (0, 1)), equal_var=False)[1], 0.05)
     twice = corrected_means(np.tile(values, 2), np.eye(2)[np.tile(TRUTH, 2)])
     assert corrected_means(values, np.eye(2)[TRUTH], np.full(600, 2.0)).p_value == pytest.approx(twice.p_value)
+
+
+def test_leaving_one_out_scores_as_quadratic_discriminant_analysis_does():
+    rows, labels = groups(120, 3, 3, apart=0.8)
+    peer = cross_val_score(QuadraticDiscriminantAnalysis(), rows, labels, cv=LeaveOneOut()).mean()
+    result = em.fit(em.Mixture(3), rows, labels=labels)
+    accuracy = cross_validated_accuracy(result, rows, labels=labels, folds=120)
+    assert accuracy == pytest.approx(peer, abs=0.01)
+    assert accuracy < (result.predict(rows) == labels).mean()

@@ -30,7 +30,7 @@ def test_lines_and_covariates_reach_the_maximum_of_their_likelihood():
         first = log_expit(-logit) + norm.logpdf(TABLE.y, t[0] + t[1] * TABLE.x, np.exp(t[2]))
         return -np.logaddexp(first, log_expit(logit) + norm.logpdf(TABLE.y, t[3] + t[4] * TABLE.x, np.exp(t[5]))).sum()
 
-    direct = minimize(loss, [9, -0.8, 0, 1, 1, 0, 0, 0])
+    direct = minimize(loss, [1, 1, 0, 9, -0.8, 0, 0, 0])
     result = em.fit(em.Mixture(2, families=LINE, covariates=["age"]), TABLE[["x", "y", "age"]])
     assert (result.log_likelihood, result.n_parameters) == (pytest.approx(-direct.fun, abs=1e-5), 8)
     assert np.diff(result.params.log_odds[:, 0]) == pytest.approx(direct.x[7], rel=1e-3)
@@ -108,6 +108,8 @@ def test_a_saved_model_keeps_its_inputs_and_pins_rows_that_bring_a_label():
         (lambda: em.fit(em.Mixture(2, covariates=["age"]), TABLE[["age"]]), "nothing to fit"),
         (lambda: em.fit(em.Mixture(2), TABLE, labels=TRUTH + 1), "from 0 to 1, or −1"),
         (lambda: em.fit(em.Mixture(1, families={"known": em.Known(("a", "b"))}), TABLE), "K is only 1"),
+        (lambda: em.fit(em.Mixture(3), TABLE, labels=TRUTH), "none is left for component 3"),
+        (lambda: em.fit(LINES, TABLE.assign(y=2 * TABLE.x)), "follows exactly"),
         (lambda: em.run(LINES, TABLE).sample(3), "cannot draw"),
         (lambda: em.likelihood_ratio_test(em.run(LINES, TABLE), TABLE), "no inputs"),
         (lambda: em.run(LINES, TABLE).predict(TABLE.drop(columns="x")), "no column “x”"),
