@@ -13,6 +13,8 @@ from em_core.segments.treatments import Treatment
 
 MOST_AXES, ROWS_AN_AXIS = 25, 8
 FARTHEST = 0.005  # the share of the values at each end that is pulled in, so that no outlier makes an axis
+RANGE = 4.0  # of a column of numbers, whose standard deviation is then about 1
+BETWEEN_LEVELS = 2.0  # so that an even category of two levels has a standard deviation of 1 too
 RIDGE = 0.002  # of an axis's mean variance: what stands in for the rounding of continuous columns
 
 
@@ -30,14 +32,13 @@ class Coordinates:
 
 
 def scale_of(values: Floats, treatment: Treatment) -> Scale:
+    """By the range, which favours columns with two humps and not those with a few odd rows (Milligan and Cooper, 1988)."""
     seen = values[~np.isnan(values)]
     low, high = np.quantile(seen, [FARTHEST, 1 - FARTHEST], method="nearest")
     low, high = (low, high) if low < high else (seen.min(), seen.max())
-    if treatment.power is not None and low + treatment.shift <= 0:  # a pile of zeros, which the transform left out
-        treatment = replace(treatment, shift=float(np.quantile(seen[seen > low] - low, 0.1) - low))
-    scale = Scale(float(low), float(high), treatment.power, treatment.shift, 0.0, 1.0)
+    scale = Scale(float(low), float(high), treatment.power if treatment.pile is None else None, treatment.shift, 0.0, 1.0)
     transformed = scale(seen)
-    return replace(scale, mean=float(transformed.mean()), deviation=float(transformed.std()) or 1.0)
+    return replace(scale, mean=float(transformed.mean()), unit=float(np.ptp(transformed)) / RANGE or 1.0)
 
 
 def principal_axes(scores: Floats) -> tuple[Floats, Floats]:
@@ -52,23 +53,23 @@ def principal_axes(scores: Floats) -> tuple[Floats, Floats]:
 
 
 def coordinates_of(sample: pd.DataFrame, treatments: Sequence[Treatment]) -> Coordinates:
-    """Each column has a variance of 1, shared among a category's dummies or an angle's sine and cosine."""
     parts = [_scores(sample[treatment.column], treatment) for treatment in treatments]
     scores = np.hstack([scores for scores, _ in parts])
     blurs = np.concatenate([np.full(scores.shape[1], blur) for scores, blur in parts])
     variances, axes = principal_axes(scores)
     blur = (axes.T * blurs) @ axes + RIDGE * variances.mean() * np.eye(len(variances))
-    return Coordinates(scores @ axes, blur, max(int((variances > 1).sum()), min(2, len(variances))))
+    leading = int((variances > scores.var(axis=0).sum() / len(parts)).sum())
+    return Coordinates(scores @ axes, blur, max(leading, min(2, len(variances))))
 
 
 def _scores(column: pd.Series, treatment: Treatment) -> tuple[Floats, float]:
     """A column's centred scores, with 0 in gaps, and the variance hidden in each."""
     seen = column.notna().to_numpy()
-    if treatment.how == "category":
+    if treatment.nominal:
         codes = pd.factorize(column)[0]
-        scores, hidden = 1.0 * (codes[:, None] == np.arange(codes.max() + 1)), 1 / 6
-    elif treatment.how == "angle":
-        angles = column.to_numpy(float) * 2 * np.pi / (treatment.period or 360)
+        scores, hidden = BETWEEN_LEVELS / 2**0.5 * (codes[:, None] == np.arange(codes.max() + 1)), BETWEEN_LEVELS**2 / 12
+    elif treatment.period:
+        angles = column.to_numpy(float) * 2 * np.pi / treatment.period
         scores, hidden = np.column_stack([np.cos(angles), np.sin(angles)]), 0.0
     else:
         values = column.to_numpy(float)
@@ -77,5 +78,4 @@ def _scores(column: pd.Series, treatment: Treatment) -> tuple[Floats, float]:
         # Sheppard's correction, for the step at each value that repeats.
         hidden = float(np.gradient(distinct) ** 2 @ (counts - 1)) / seen.sum() / 12 if len(distinct) > 1 else 0.0
     scores = np.where(seen[:, None], scores - scores[seen].mean(axis=0), 0.0)
-    variance = (scores[seen] ** 2).mean(axis=0).sum() or 1.0
-    return scores / np.sqrt(variance), hidden / variance + (1 - seen.mean()) / scores.shape[1]
+    return scores, hidden + (1 - seen.mean()) * (scores[seen] ** 2).mean()

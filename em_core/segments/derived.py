@@ -73,18 +73,18 @@ class Radians:
 
 @dataclass(frozen=True)
 class Scale:
-    """Standard scores of a column that is first held between `low` and `high`, and Box-Cox transformed."""
+    """Centred scores of a column that is first held between `low` and `high`, and Box-Cox transformed."""
 
     low: float
     high: float
     power: float | None
     shift: float
     mean: float
-    deviation: float
+    unit: float
 
     def __call__(self, values: Floats) -> Floats:
         held = np.clip(values, self.low, self.high)
-        return ((held if self.power is None else boxcox(held + self.shift, self.power)) - self.mean) / self.deviation
+        return ((held if self.power is None else boxcox(held + self.shift, self.power)) - self.mean) / self.unit
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,8 @@ def _as_a_copula(prepared: Prepared, rows: np.ndarray, random: np.random.Generat
     for j, one in enumerate(ordered if len(rows) <= ROWS_TO_LEARN_A_SHAPE else ()):
         if one.how in ("measurement", "skewed") and one.pile is None:
             values = sample[one.column].to_numpy()
-            scores[:, j] = np.where(np.isnan(values), scores[:, j], scale_of(values, one)(values))
+            own = scale_of(values, one)(values)
+            scores[:, j] = np.where(np.isnan(own), scores[:, j], own / np.nanstd(own))
     axes = principal_axes(scores - scores.mean(axis=0))[1][:, : min(MOST_AXES, max(len(rows) // ROWS_AN_AXIS, 2))]
     return data.join(pd.DataFrame(scores @ axes).add_prefix("\0")), categories
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.stats import entropy
 
 from em_core.caching import cached_property
 from em_core.engine.starts import Starter
@@ -25,7 +26,7 @@ USUAL_K, ROWS_A_SEGMENT = 9, 5
 STRUCTURES = ("EEI", "VVI", "EEE", "VEE", "VVV")
 STRUCTURES_OF_COMPONENTS = ("EII", "EEE", "VVV")
 K_MEANS_STARTS = 6
-BALANCE = 0.2
+BALANCE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,8 +103,8 @@ class Search:
             partition, k = Partition(self.space, fit.labels), fit.cell.k
             agreement, evidence = agree[at] @ weights / weights.sum(), partition.evidence
             peers = np.delete(agree[at], at)[np.delete(sizes, at) == k]
-            balance = np.log(k * np.bincount(fit.labels, minlength=k).min() / partition.n + 1e-9)
-            score = agreement + evidence + BALANCE * balance
+            balance = entropy(partition.sizes) - np.log(k)
+            score = agreement + np.arcsinh(evidence) + BALANCE * balance
             ranked.append(
                 Ranked(fit, partition, agreement, peers.mean() if len(peers) else 0.0, evidence, balance, score)
             )
