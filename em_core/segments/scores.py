@@ -8,6 +8,7 @@ import pandas as pd
 
 from em_core.caching import cached_property
 from em_core.errors import InputError
+from em_core.families.von_mises import VonMises
 from em_core.findings import Finding
 from em_core.kernels.layout import Floats, Ints
 from em_core.progress import Progress, paced, pulse
@@ -19,8 +20,10 @@ if TYPE_CHECKING:
 
 UNPLACED = -1
 FAR_OUTSIDE = 0.25  # the share of a column's values beyond the fitted range that suggests other units
+FAR = 5.0  # standard deviations, which one Gaussian value in 1.7 million goes beyond
 ROWS_TO_LEARN_THE_USUAL = 256
 _EMPTY = "no value in any modelled column"
+_FAR = "is far outside the values that the model was fitted on"
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +83,18 @@ class Scores:
         return pd.DataFrame(columns, copy=False)
 
     def impute(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """As `Fitted.impute`, on the modelled cells, in the table's order."""
+        """As `Fitted.impute`, on the modelled cells, in the table's order.
+
+        In a column of whole numbers, such as a count, each guess is a whole number within the fitted range.
+        """
+        schema = self.segmentation.schema
         values, deviations = self.segmentation.impute(*_in_time_order(self.cells.data, self.sequences, self.order))
+        for name in self.fillable.keys() - self.segmentation.levels.keys():
+            family, seen = schema.families[name], self.cells.data[name].dropna()
+            ends = family.decode(name, np.array(schema.bounds[name], float))
+            if np.allclose(ends, np.round(ends), rtol=1e-9, atol=0) and not (seen % 1).any():
+                guesses = values[name].clip(*ends).round()
+                values[name] = values[name].where(self.cells.data[name].notna(), guesses)
         return values.sort_index(), deviations.sort_index()
 
     def most_uncertain(self, count: int) -> Ints:
@@ -130,8 +143,11 @@ def score(segmentation: "Segmentation", table: pd.DataFrame, sequences: Any, ord
     else:
         labels = in_table_order(model.decode(problem, point))
     findings = [_finding(unfit, model.independent_rows) for unfit in cells.set_aside]
-    findings += _far_outside(segmentation, cells)
-    notes = _notes(cells.set_aside, empty, unplaced)
+    far = {}
+    for name, source in cells.sources.items():
+        outside, far[source] = _outside(segmentation, name, problem.observations.columns[name], order)
+        findings += _about_outside(source, outside, far[source], int(cells.data[name].count()))
+    notes = _notes(cells.set_aside, empty, unplaced, far)
     return Scores(segmentation, cells, labels, probabilities, log_densities, notes, tuple(findings), sequences, order)
 
 
@@ -148,13 +164,16 @@ def _in_time_order(data: pd.DataFrame, sequences: Any, order: Ints | None) -> tu
     return data.iloc[order], pd.Series(sequences).iloc[order] if np.shape(sequences) == order.shape else sequences
 
 
-def _notes(set_aside: list[SetAside], empty: np.ndarray, unplaced: np.ndarray) -> pd.Categorical:
+def _notes(set_aside: list[SetAside], empty: np.ndarray, unplaced: np.ndarray, far: dict[str, Ints]) -> pd.Categorical:
     """A row's note gives its weightiest cause."""
     causes = [(unfit.rows, f"{quoted(unfit.column, 80)} {unfit.reason}") for unfit in set_aside if not unfit.decisive]
     causes += [(np.setdiff1d(np.flatnonzero(empty), np.concatenate([[], *(rows for rows, _ in causes)])), _EMPTY)]
     causes += [(unfit.rows, f"{quoted(unfit.column, 80)} {unfit.reason}") for unfit in set_aside if unfit.decisive]
     codes = np.full(len(empty), -1, np.int16)
     notes: dict[str, int] = {}
+    for source, rows in far.items():
+        if len(rows):
+            codes[rows] = notes.setdefault(f"Doubtful: {quoted(source, 80)} {_FAR}.", len(notes))
     for rows, cause in causes:
         used = f"Placed by the steps around it: {cause}." if cause == _EMPTY else f"Read as a gap: {cause}."
         not_used, as_gap = (notes.setdefault(note, len(notes)) for note in (f"Not used: {cause}.", used))
@@ -170,18 +189,34 @@ def _finding(unfit: SetAside, independent_rows: bool) -> Finding:
     return Finding(unfit.kind, f"{where}, which {unfit.reason}. {rows} {outcome}.", unfit.column)
 
 
-def _far_outside(segmentation: "Segmentation", cells: ModelledCells) -> list[Finding]:
-    found = []
-    for name in segmentation.gaussian_columns:
-        values, (low, high) = cells.data[name], segmentation.schema.bounds[name]
-        outside, observed = int(((values < low) | (values > high)).sum()), int(values.count())
-        if outside > max(FAR_OUTSIDE * observed, 2):
-            message = (
-                f"{outside / observed:.0%} of the values in column {quoted(cells.sources[name], 80)} lie outside "
-                "the range that the model was fitted on. Check that they are in the same units."
-            )
-            found.append(Finding("outside_range", message, cells.sources[name]))
-    return found
+def _outside(segmentation: "Segmentation", name: str, encoded: Floats, order: Ints | None) -> tuple[int, Ints]:
+    """How many values lie outside the fitted range, and the rows of those that are also far from every component."""
+    (low, high), params = segmentation.schema.bounds[name], segmentation.params
+    rows = np.flatnonzero((encoded < low) | (encoded > high))
+    if not len(rows) or isinstance(segmentation.schema.families[name], VonMises):
+        return 0, rows[:0]
+    if name in segmentation.gaussian_columns:
+        j = segmentation.gaussian_columns.index(name)
+        means, variances = params.means[:, j], params.covariances[:, j, j]
+    else:
+        means, variances = segmentation.moments(name)
+    reaches = np.maximum(FAR * np.sqrt(variances), (high - low) / 2)
+    far = rows[(np.abs(encoded[rows, None] - means) > reaches).all(axis=1)]
+    return len(rows), far if order is None else np.sort(order[far])
+
+
+def _about_outside(column: str, outside: int, far: Ints, observed: int) -> list[Finding]:
+    if outside > max(FAR_OUTSIDE * observed, 2):
+        message = (
+            f"{outside / observed:.0%} of the values in column {quoted(column, 80)} lie outside "
+            "the range that the model was fitted on. Check that they are in the same units."
+        )
+        return [Finding("outside_range", message, column)]
+    if not len(far):
+        return []
+    rows = "That row is" if len(far) == 1 else f"{len(far):,} rows are like this, and are"
+    message = f"In row {far[0] + 1:,}, {quoted(column, 80)} {_FAR}. {rows} placed, but with a note of doubt."
+    return [Finding("far_outside", message, column)]
 
 
 def _smallest(values: Floats, count: int) -> Ints:

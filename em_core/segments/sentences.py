@@ -10,10 +10,11 @@ from em_core.wording import capitalised, listed, percent, quoted
 MOST_TRAITS = 3
 NOTICEABLE, MARKED = 0.4, 1.5  # differences from the other segments, in overall standard deviations
 OTHER_SPREAD = 1.4
+ON_EACH_SIDE = 0.25  # of the segments that differ from a middling one
 
 
 def describe(profiles: Profiles) -> list[str]:
-    """A sentence for each segment, which compares it with the others taken together."""
+    """A sentence for each segment, which compares it with the others."""
     if len(profiles.segmentation.groups) == 1:
         return ["There is no other segment to compare it with."]
     return [_sentence(profiles, position) for position in range(len(profiles.segmentation.groups))]
@@ -34,16 +35,28 @@ def written(profiles: Profiles, measure: int, value: float) -> str:
 
 
 def _sentence(profiles: Profiles, position: int) -> str:
-    contrasts = profiles.contrasts[:, position]
+    """A middling segment is far from the others one by one, although they may cancel out when taken together."""
+    contrasts, others = profiles.contrasts[:, position], np.delete(profiles.values[0], position)
+    steps = profiles.offsets[:, [position]] - np.delete(profiles.offsets, position, axis=1)
+    below, above = (steps >= NOTICEABLE).sum(axis=1), (steps <= -NOTICEABLE).sum(axis=1)
+    between = (np.minimum(below, above) >= ON_EACH_SIDE * (below + above)) | ((below - above) * contrasts < 0)
+    middling = between & (below * above > 0) & [measure.kind.endswith("mean") for measure in profiles.measures]
+    strengths = np.where(middling, np.abs(steps) @ others / others.sum(), np.abs(contrasts))
     traits: dict[str, str] = {}
-    for at in np.argsort(-np.abs(contrasts), kind="stable"):
+    for at in np.argsort(-strengths, kind="stable"):
         measure = profiles.measures[at]
-        if abs(contrasts[at]) < NOTICEABLE or len(traits) == MOST_TRAITS:
+        if strengths[at] < NOTICEABLE or len(traits) == MOST_TRAITS:
             break
         if measure.column not in traits and not (measure.kind == "category" and contrasts[at] < 0):
-            traits[measure.column] = _trait(profiles, at, position, first=not traits)
+            traits[measure.column] = (_middling if middling[at] else _trait)(profiles, at, position, not traits)
     sentence = listed(traits.values()) if traits else _without_traits(profiles, position)
     return f"{capitalised(sentence)}."
+
+
+def _middling(profiles: Profiles, at: int, position: int, first: bool) -> str:
+    values = profiles.values[at]
+    own, low, high = (written(profiles, at, value) for value in (values[position], values.min(), values.max()))
+    return f"middling {quoted(profiles.measures[at].column)} ({own}, between {'others at ' * first}{low} and {high})"
 
 
 def _trait(profiles: Profiles, at: int, position: int, first: bool) -> str:
@@ -53,6 +66,8 @@ def _trait(profiles: Profiles, at: int, position: int, first: bool) -> str:
     if measure.kind == "category":
         often = "nearly always" if value >= 0.95 else "mostly" if value > 0.5 else "more often"
         return f"{often} {quoted(measure.level)} in {quoted(measure.column)} {numbers}"
+    if measure.kind == "mean direction":
+        return f"its own {quoted(measure.column)} {numbers}"
     degree = "much " if abs(contrast) >= MARKED else ""
     return f"{degree}{'higher' if contrast > 0 else 'lower'} {quoted(measure.column)} {numbers}"
 

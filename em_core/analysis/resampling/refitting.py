@@ -11,6 +11,7 @@ from em_core.engine.starts import Starter
 from em_core.errors import InputError
 from em_core.families.observations import Observations
 from em_core.families.params import Params
+from em_core.kernels.layout import Floats, Ints
 from em_core.models.fitted import Fitted
 from em_core.models.preparation import problem_of
 from em_core.progress import Progress, reporting
@@ -19,6 +20,9 @@ MOST_DRAWS = 10_000
 MOST_SQUAREM_STEPS = 100
 TOLERANCE = 1e-5  # in |ΔQ|; where components overlap, refits that stop sooner give too narrow intervals
 SOFTENING = 1e-3  # EM never leaves a probability of 0
+
+Part = tuple[Ints, Floats | None, Ints | None]
+"""The arguments of `Observations.part`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,8 @@ class Refits:
     params: Params
     failed: int
     narrowing: float
+    resamples: list[tuple[Ints, Floats | None]]
+    """For each, its rows of the data, and how many times each was drawn."""
 
 
 def refit_resamples(
@@ -51,30 +57,35 @@ def refit_resamples(
         start = Starter(problem, random).softened(problem.vector_of(fitted.params)[None], SOFTENING)
         resample = _rows if problem.model.independent_rows else _stretches
         size = round(observations.total_weight) if observations.n <= most_rows else most_rows
-        vectors = []
+        rows = np.arange(problem.rows_passed) if problem.rows_counted is None else problem.rows_counted
+        rows, vectors, resamples = rows if observations.rows is None else rows[observations.rows], [], []
         for draw in range(draws):
             report(draw / draws, f"resample {draw + 1} of {draws}")
-            candidates = Candidates.of(problem.on(resample(observations, max(size, 1), random)), start.copy())
-            vectors += list(candidates.converged(MOST_SQUAREM_STEPS, TOLERANCE).state.vectors)
+            positions, counts, bounds = resample(observations, max(size, 1), random)
+            candidates = Candidates.of(problem.on(observations.part(positions, counts, bounds)), start.copy())
+            for vector in candidates.converged(MOST_SQUAREM_STEPS, TOLERANCE).state.vectors:
+                vectors.append(vector)
+                resamples.append((rows[positions], counts))
     if not vectors:
         raise InputError(f"A {problem.model.noun} collapsed in every resample. Try a smaller K, or a prior.")
-    return Refits(problem.read(np.array(vectors)), draws - len(vectors), (size / observations.total_weight) ** 0.5)
+    narrowing = (size / observations.total_weight) ** 0.5
+    return Refits(problem.read(np.array(vectors)), draws - len(vectors), narrowing, resamples)
 
 
-def _rows(observations: Observations, size: int, random: np.random.Generator) -> Observations:
+def _rows(observations: Observations, size: int, random: np.random.Generator) -> Part:
     weights, n = observations.weights, observations.n
     if size < n:
         drawn = random.choice(n, size, p=None if weights is None else weights / weights.sum())
         positions, counts = np.unique(drawn, return_counts=True)
-        return observations.part(positions, counts.astype(float))
+        return positions, counts.astype(float), None
     counts = random.multinomial(size, np.full(n, 1 / n) if weights is None else weights / weights.sum())
-    return observations.part(np.flatnonzero(counts), counts[counts > 0].astype(float))
+    return np.flatnonzero(counts), counts[counts > 0].astype(float), None
 
 
-def _stretches(observations: Observations, size: int, random: np.random.Generator) -> Observations:
+def _stretches(observations: Observations, size: int, random: np.random.Generator) -> Part:
     """Steps depend on their neighbours, so they are drawn in stretches of about √n, around a circle."""
     length = int(np.ceil(observations.n**0.5))
     firsts = random.integers(observations.n, size=-(-size // length))
     steps = (firsts[:, None] + np.arange(length)).ravel()[:size] % observations.n
     begins = np.isin(steps, observations.bounds) | (np.arange(size) % length == 0)
-    return observations.part(steps, bounds=np.append(np.flatnonzero(begins), size))
+    return steps, None, np.append(np.flatnonzero(begins), size)
