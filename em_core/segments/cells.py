@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -17,8 +17,12 @@ from em_core.families.levels import Levelled
 from em_core.families.schema import Schema
 from em_core.families.univariate import Univariate
 from em_core.progress import pulse
-from em_core.segments.derived import Recipe
+from em_core.segments.derived import Recipe, levels_in
+from em_core.segments.scales import spelled
 from em_core.wording import first_few, quoted
+
+if TYPE_CHECKING:
+    from em_core.segments.segmentation import Segmentation
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,20 +57,28 @@ def as_table(data: Any, schema: Schema) -> pd.DataFrame:
 
 
 def with_derived(
-    table: pd.DataFrame, recipes: Sequence[Recipe], codes: Mapping[str, tuple[float, ...]]
+    table: pd.DataFrame, recipes: Sequence[Recipe], codes: Mapping[str, tuple[float, ...]], set_aside: list[SetAside]
 ) -> pd.DataFrame:
     """The table with the recipes' columns added, unless it holds those in place of their sources."""
+    if not recipes:
+        return table
     made: dict[str, np.ndarray] = {}
     for recipe in recipes:
         if set(recipe.names) <= set(table.columns) and not set(recipe.sources) <= set(table.columns):
             continue
+        found, levels = _found({name: name for name in recipe.sources if name not in made}, table), levels_in(recipe)
         numbers = {}
-        for name, source in _found({name: name for name in recipe.sources}, table).items():
+        for name in recipe.sources:
             pulse()
-            column = named_columns(table[[source]])[source]
-            numbers[name] = np.asarray(_numbers(source, column, False, codes.get(name, ()), None, []), float)
+            column = made[name] if name in made else named_columns(table[found[name]].to_frame(name))[name]
+            if name in codes or name not in levels:
+                column = _numbers(name, column, False, codes.get(name, ()), None, set_aside)
+            if name in levels:
+                positions = _categories(name, column, levels[name], set_aside).codes
+                column = np.where(positions < 0, np.nan, positions)
+            numbers[name] = np.asarray(column, float)
         made |= dict(zip(recipe.names, recipe(numbers), strict=True))
-    return table.assign(**made) if made else table
+    return pd.concat([table.drop(columns=list(made), errors="ignore"), pd.DataFrame(made, table.index)], axis=1)
 
 
 def _found(wanted: Mapping[str, str], table: pd.DataFrame) -> dict[str, str]:
@@ -79,8 +91,10 @@ def _found(wanted: Mapping[str, str], table: pd.DataFrame) -> dict[str, str]:
     return {name: str(source) for name, source in found.items()}
 
 
-def modelled_cells(schema: Schema, logged: Mapping[str, str], table: pd.DataFrame) -> ModelledCells:
+def modelled_cells(segmentation: "Segmentation", table: pd.DataFrame) -> ModelledCells:
     """Names and categories match whatever their letter case and spacing, unless that is what tells two apart."""
+    schema, logged, set_aside = segmentation.schema, segmentation.logged, list[SetAside]()
+    table = with_derived(table, segmentation.derived, segmentation.source_codes, set_aside)
     wanted = {name: logged.get(name, name) for name in schema.needed}
     if not schema.named and not set(wanted) <= set(table.columns):
         schema.find(table)
@@ -89,7 +103,6 @@ def modelled_cells(schema: Schema, logged: Mapping[str, str], table: pd.DataFram
     if schema.known and schema.known.column in table.columns:
         wanted[schema.known.column] = schema.known.column
     sources, columns = _found(wanted, table), {}
-    set_aside: list[SetAside] = []
     for name, source in sources.items():
         pulse()
         column, family = named_columns(table[[source]])[source], schema.readers[name]
@@ -97,7 +110,7 @@ def modelled_cells(schema: Schema, logged: Mapping[str, str], table: pd.DataFram
             transform = family.transform(name) if isinstance(family, Gaussian) else None
             takes = family if isinstance(family, Univariate) and not isinstance(family, Levelled) else transform
             column = _numbers(source, column, name in logged, schema.codes.get(name, ()), takes, set_aside)
-        columns[name] = _categories(source, column, family, set_aside) if isinstance(family, Levelled) else column
+        columns[name] = _categories(source, column, family.levels, set_aside) if isinstance(family, Levelled) else column
     return ModelledCells(pd.DataFrame(columns, copy=False), sources, set_aside)
 
 
@@ -131,15 +144,15 @@ def _numbers(
     return numbers
 
 
-def _categories(name: str, column: Column, family: Levelled, set_aside: list[SetAside]) -> pd.Categorical:
+def _categories(name: str, column: Column, known: Sequence[Any], set_aside: list[SetAside]) -> pd.Categorical:
     codes, distinct = pd.factorize(column)
-    positions, find = {level: at for at, level in enumerate(family.levels)}, _Finder(family.levels)
+    positions, find = {level: at for at, level in enumerate(known)}, _Finder(known)
     matched = [positions.get(cell, positions.get(find(cell), -1)) for cell in distinct.tolist()]
     levels = np.array([*matched, -1])[codes]
     if len(rows := np.flatnonzero((levels < 0) & (codes >= 0))):
         reason, example = "is a category that the model has not seen", str(distinct[codes[rows[0]]])
         set_aside.append(SetAside("unseen_category", name, reason, rows, example, decisive=False))
-    return pd.Categorical.from_codes(levels, pd.Index(family.levels, dtype=object))
+    return pd.Categorical.from_codes(levels, pd.Index(known, dtype=object))
 
 
 class _Finder:
@@ -156,5 +169,5 @@ class _Finder:
 
 
 def _spellings(label: Any) -> tuple[str, str]:
-    text = str(int(label) if isinstance(label, float) and label.is_integer() else label)
+    text = spelled(label)
     return f"={text}", "~" + " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())

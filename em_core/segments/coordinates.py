@@ -1,44 +1,53 @@
 """The rows as points in one space, whatever their columns' kinds, where any two partitions can be compared."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.linalg import eigh
 
 from em_core.kernels.layout import Floats
-from em_core.segments.derived import Scale
+from em_core.progress import pulse
+from em_core.segments.derived import Summary, free_name
+from em_core.segments.scales import BETWEEN_LEVELS, Circle, Dummies, Line, Scale, spelled
 from em_core.segments.treatments import Treatment
 
 MOST_AXES, ROWS_AN_AXIS = 25, 8
 FARTHEST = 0.005  # the share of the values at each end that is pulled in, so that no outlier makes an axis
 RANGE = 4.0  # of a column of numbers, whose standard deviation is then about 1
-BETWEEN_LEVELS = 2.0  # so that an even category of two levels has a standard deviation of 1 too
+OPT: dict = {}
 RIDGE = 0.002  # of an axis's mean variance: what stands in for the rounding of continuous columns
 
 
 @dataclass(frozen=True, eq=False)
 class Coordinates:
-    """`points` (n, d) are principal components, of which the first `leading` have more variance than a column has.
+    """`points` (n, d) are the `summary`'s components, of which the first `leading` vary more than a column does.
 
     `blur` (d, d) is the covariance that rounding and gaps hide. Added to a segment's own, it leaves nothing to be
     gained by splitting on a category alone.
     """
 
+    summary: Summary
     points: Floats
     blur: Floats
     leading: int
 
 
-def scale_of(values: Floats, treatment: Treatment) -> Scale:
-    """By the range, which favours columns with two humps and not those with a few odd rows (Milligan and Cooper, 1988)."""
-    seen = values[~np.isnan(values)]
-    low, high = np.quantile(seen, [FARTHEST, 1 - FARTHEST], method="nearest")
-    low, high = (low, high) if low < high else (seen.min(), seen.max())
-    scale = Scale(float(low), float(high), treatment.power if treatment.pile is None else None, treatment.shift, 0.0, 1.0)
-    transformed = scale(seen)
-    return replace(scale, mean=float(transformed.mean()), unit=float(np.ptp(transformed)) / RANGE or 1.0)
+def line_of(values: Floats, treatment: Treatment) -> Line:
+    """In units of the range, which favours a column with two humps (Milligan and Cooper, 1988)."""
+    seen = np.sort(values[~np.isnan(values)])
+    outer = round(FARTHEST * (len(seen) - 1))
+    low, high = seen[[outer, -1 - outer] if seen[outer] < seen[-1 - outer] else [0, -1]].tolist()
+    power = treatment.power if treatment.pile is None else None
+    shift = -low if power is None else treatment.shift
+    if OPT.get("pile") and treatment.pile is not None and treatment.pile <= low and treatment.power is not None:
+        power, shift = treatment.power, float(np.quantile(seen[seen > low] - low, OPT["pile"]) - low)
+    line = Line(low, high, power, shift, high + shift, 1.0)
+    z = line(seen)
+    a = OPT.get("sd", 0)
+    return replace(line, unit=float((np.ptp(z) / RANGE) ** (1 - a) * z.std() ** a))
 
 
 def principal_axes(scores: Floats) -> tuple[Floats, Floats]:
@@ -52,30 +61,35 @@ def principal_axes(scores: Floats) -> tuple[Floats, Floats]:
     return squares[kept] / n, axes * np.where(((scores @ axes) ** 3).sum(axis=0) < 0, -1, 1)
 
 
-def coordinates_of(sample: pd.DataFrame, treatments: Sequence[Treatment]) -> Coordinates:
-    parts = [_scores(sample[treatment.column], treatment) for treatment in treatments]
-    scores = np.hstack([scores for scores, _ in parts])
-    blurs = np.concatenate([np.full(scores.shape[1], blur) for scores, blur in parts])
+def coordinates_of(sample: pd.DataFrame, treatments: Sequence[Treatment], taken: Collection[str]) -> Coordinates:
+    """The components get names that are not `taken`."""
+    scales, columns, blurs = zip(*(_scored(sample[one.column], one) for one in treatments), strict=True)
+    scores = np.vstack(columns).T
     variances, axes = principal_axes(scores)
-    blur = (axes.T * blurs) @ axes + RIDGE * variances.mean() * np.eye(len(variances))
-    leading = int((variances > scores.var(axis=0).sum() / len(parts)).sum())
-    return Coordinates(scores @ axes, blur, max(leading, min(2, len(variances))))
+    blur = (axes.T * np.concatenate(blurs)) @ axes + OPT.get("ridge", RIDGE) * variances.mean() * np.eye(len(variances))
+    leading = int((variances > OPT.get("kaiser", 1) * scores.var(axis=0).sum() / len(treatments)).sum())
+    names = tuple(free_name(f"Summary {at + 1}", taken) for at in range(len(variances)))
+    summary = Summary(names, tuple(one.column for one in treatments), scales, tuple(map(tuple, axes.tolist())))
+    return Coordinates(summary, scores @ axes, blur, max(leading, min(2, len(variances))))
 
 
-def _scores(column: pd.Series, treatment: Treatment) -> tuple[Floats, float]:
-    """A column's centred scores, with 0 in gaps, and the variance hidden in each."""
-    seen = column.notna().to_numpy()
+def _scored(column: pd.Series, treatment: Treatment) -> tuple[Scale, Floats, Floats]:
+    """A column's scale, its scores with 0 in gaps, and the variance that is hidden in each."""
+    pulse()
+    scale: Any
     if treatment.nominal:
-        codes = pd.factorize(column)[0]
-        scores, hidden = BETWEEN_LEVELS / 2**0.5 * (codes[:, None] == np.arange(codes.max() + 1)), BETWEEN_LEVELS**2 / 12
-    elif treatment.period:
-        angles = column.to_numpy(float) * 2 * np.pi / treatment.period
-        scores, hidden = np.column_stack([np.cos(angles), np.sin(angles)]), 0.0
+        codes, levels = pd.factorize(column)
+        values, hidden = np.where(codes < 0, np.nan, codes), BETWEEN_LEVELS**2 / 12 * OPT.get("hid", 1)
+        scale = Dummies(tuple(map(spelled, levels.tolist())), (0.0,) * len(levels))
     else:
-        values = column.to_numpy(float)
-        scores = scale_of(values, treatment)(values)[:, None]
-        distinct, counts = np.unique(scores[seen], return_counts=True)
-        # Sheppard's correction, for the step at each value that repeats.
-        hidden = float(np.gradient(distinct) ** 2 @ (counts - 1)) / seen.sum() / 12 if len(distinct) > 1 else 0.0
-    scores = np.where(seen[:, None], scores - scores[seen].mean(axis=0), 0.0)
-    return scores, hidden + (1 - seen.mean()) * (scores[seen] ** 2).mean()
+        values, hidden = column.to_numpy(float), 0.0
+        scale = Circle(treatment.period) if treatment.period else line_of(values, treatment)
+    seen = ~np.isnan(values)
+    scores = scale(values)
+    means = scores[:, seen].mean(axis=1)
+    if isinstance(scale, Line):  # Sheppard's correction, for the step at each value that repeats
+        distinct, counts = np.unique(scores[0, seen], return_counts=True)
+        hidden = float(np.gradient(distinct) ** 2 @ (counts - 1)) / seen.sum() / 12
+    scores = np.where(seen, scores - means[:, None], 0.0)
+    in_gaps = (1 / seen.mean() - 1) * (scores**2).mean(axis=1)
+    return replace(scale, means=tuple(means.tolist())), scores, hidden + in_gaps

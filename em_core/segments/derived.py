@@ -1,13 +1,17 @@
 """Columns that a model describes in place of the table's own. Each recipe makes them again from any table."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy.special import boxcox
 
+from em_core.errors import InputError
 from em_core.kernels.layout import Floats
+from em_core.progress import pulse
+from em_core.segments.scales import Dummies, Scale
+
+CELLS_AT_ONCE = 2_000_000
 
 Numbers = Mapping[str, Floats]
 """The recipe's `sources`, with NaN for gaps and missing-value codes."""
@@ -28,19 +32,17 @@ class Bands:
 
 
 @dataclass(frozen=True)
-class Between:
-    """The values strictly between two limits. With `Bands` for the rows on a limit, this is a hurdle model."""
+class OffThePile:
+    """The values other than `pile`. With `Bands` for whether a row is on it, this is a hurdle model (Cragg, 1971)."""
 
     names: tuple[str]
     sources: tuple[str]
-    low: float | None
-    high: float | None
-    kind: Literal["between"] = "between"
+    pile: float
+    kind: Literal["off the pile"] = "off the pile"
 
     def __call__(self, numbers: Numbers) -> list[Floats]:
         values = numbers[self.sources[0]]
-        low, high = -np.inf if self.low is None else self.low, np.inf if self.high is None else self.high
-        return [np.where((low < values) & (values < high), values, np.nan)]
+        return [np.where(values == self.pile, np.nan, values)]
 
 
 @dataclass(frozen=True)
@@ -59,37 +61,8 @@ class OneOf:
 
 
 @dataclass(frozen=True)
-class Radians:
-    """An angle or a time of day, of which `period` is a whole turn."""
-
-    names: tuple[str]
-    sources: tuple[str]
-    period: float
-    kind: Literal["radians"] = "radians"
-
-    def __call__(self, numbers: Numbers) -> list[Floats]:
-        return [numbers[self.sources[0]] % self.period * (2 * np.pi / self.period)]
-
-
-@dataclass(frozen=True)
-class Scale:
-    """Centred scores of a column that is first held between `low` and `high`, and Box-Cox transformed."""
-
-    low: float
-    high: float
-    power: float | None
-    shift: float
-    mean: float
-    unit: float
-
-    def __call__(self, values: Floats) -> Floats:
-        held = np.clip(values, self.low, self.high)
-        return ((held if self.power is None else boxcox(held + self.shift, self.power)) - self.mean) / self.unit
-
-
-@dataclass(frozen=True)
 class Summary:
-    """Principal components of many columns. `loadings` is (sources, names), and a gap counts as the column's mean."""
+    """Principal components of the columns' scores, of which `loadings` has one row each. A gap scores 0."""
 
     names: tuple[str, ...]
     sources: tuple[str, ...]
@@ -97,10 +70,32 @@ class Summary:
     loadings: tuple[tuple[float, ...], ...]
     kind: Literal["summary"] = "summary"
 
+    def __post_init__(self) -> None:
+        shape = sum(len(scale.means) for scale in self.scales), len(self.names)
+        if len(self.scales) != len(self.sources) or np.shape(self.loadings) != shape:
+            raise InputError("A summary needs a scale for each column, and a loading for each score and component.")
+
     def __call__(self, numbers: Numbers) -> list[Floats]:
-        scores = np.array([scale(numbers[source]) for source, scale in zip(self.sources, self.scales, strict=True)])
-        empty = np.isnan(scores).all(axis=0)
-        return list(np.where(empty, np.nan, np.array(self.loadings).T @ np.nan_to_num(scores, copy=False)))
+        columns, loadings, parts = [numbers[source] for source in self.sources], np.array(self.loadings), []
+        rows = max(CELLS_AT_ONCE // len(loadings), 1)
+        for first in range(0, max(len(columns[0]), 1), rows):
+            pulse()
+            scores = np.vstack([scale(x[first : first + rows]) for x, scale in zip(columns, self.scales, strict=True)])
+            parts.append(np.where(np.isnan(scores).all(axis=0), np.nan, loadings.T @ np.nan_to_num(scores)))
+        return list(np.hstack(parts))
+
+    def leading(self, count: int) -> "Summary":
+        return replace(self, names=self.names[:count], loadings=tuple(row[:count] for row in self.loadings))
 
 
-Recipe = Bands | Between | OneOf | Radians | Summary
+Recipe = Bands | OffThePile | OneOf | Summary
+
+
+def levels_in(recipe: Recipe) -> dict[str, tuple[str, ...]]:
+    """The sources that are categories, which the recipe takes as positions among these levels."""
+    scaled = zip(recipe.sources, recipe.scales, strict=True) if isinstance(recipe, Summary) else ()
+    return {source: scale.levels for source, scale in scaled if isinstance(scale, Dummies)}
+
+
+def free_name(name: str, taken: Collection[str]) -> str:
+    return free_name(f"{name}′", taken) if name in taken else name

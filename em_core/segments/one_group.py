@@ -13,10 +13,11 @@ from em_core.data.sampling import spread_rows
 from em_core.families.params import Params
 from em_core.kernels.layout import Floats
 from em_core.latent.mixture import Mixture
+from em_core.limits import MAX_COLUMNS
 from em_core.models.preparation import prepare
 from em_core.progress import pulse
 from em_core.segments.candidates import quick_fits
-from em_core.segments.coordinates import principal_axes, scale_of
+from em_core.segments.coordinates import line_of, principal_axes
 from em_core.segments.preparation import Prepared
 from em_core.segments.search import Ranked
 
@@ -34,9 +35,9 @@ def has_groups(prepared: Prepared, ranked: list[Ranked], random: np.random.Gener
         return False
     if prepared.gapped or (best.evidence > 0 and best.partition.separations.min() >= APART):
         return True
-    if not prepared.related and len(prepared.rows.sample) > ROWS_TO_LEARN_A_SHAPE:
+    if not prepared.related and len(prepared.sample) > ROWS_TO_LEARN_A_SHAPE:
         return False
-    rows = np.arange(len(prepared.rows.sample))[spread_rows(len(prepared.rows.sample), MOST_ROWS)]
+    rows = np.arange(len(prepared.sample))[spread_rows(len(prepared.sample), MOST_ROWS)]
     data, categories = _as_a_copula(prepared, rows, random)
     if not (seen := data.notna().any(axis=1).to_numpy()).all():
         data, rows = data[seen], rows[seen]
@@ -54,18 +55,16 @@ def has_groups(prepared: Prepared, ranked: list[Ranked], random: np.random.Gener
 def _as_a_copula(prepared: Prepared, rows: np.ndarray, random: np.random.Generator) -> tuple[pd.DataFrame, list[str]]:
     """The model's categories, and the leading principal components of the other columns' normal scores."""
     sample = prepared.sample.iloc[rows]
-    ordered = sorted((one for one in prepared.modelled if not one.nominal), key=lambda one: one.column)
-    categories = [one.column for one in prepared.modelled if one.nominal and one.column in prepared.data]
-    categories += [recipe.names[0] for recipe in prepared.derived if recipe.kind == "one of"]
-    ordered += [one for one in prepared.modelled if one.nominal and not categories and not ordered]
-    data = prepared.data.iloc[sample.index][categories].reset_index(drop=True)
+    ordered = [one for one in prepared.modelled if not one.nominal]
+    categories = [one.column for one in prepared.modelled if one.nominal][: MAX_COLUMNS - MOST_AXES]
+    data = sample[categories].reset_index(drop=True)
     if not ordered:
         return data, categories
     scores = normal_scores(sample[[one.column for one in ordered]], random)
     for j, one in enumerate(ordered if len(rows) <= ROWS_TO_LEARN_A_SHAPE else ()):
         if one.how in ("measurement", "skewed") and one.pile is None:
             values = sample[one.column].to_numpy()
-            own = scale_of(values, one)(values)
+            own = line_of(values, one)(values)[0]
             scores[:, j] = np.where(np.isnan(own), scores[:, j], own / np.nanstd(own))
     axes = principal_axes(scores - scores.mean(axis=0))[1][:, : min(MOST_AXES, max(len(rows) // ROWS_AN_AXIS, 2))]
     return data.join(pd.DataFrame(scores @ axes).add_prefix("\0")), categories

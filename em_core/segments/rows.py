@@ -1,7 +1,7 @@
 """The rows of a table in an order that depends only on what they hold, and the sample that is searched."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -15,15 +15,18 @@ MANY = 0.2  # of the different rows
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """`order` lists the positions of the rows that count, and `sample` some positions in that list.
+    """`order` lists the positions of the rows that count, and `searched` those of a sample.
 
     `weights` has one entry for each row of the table, or is None. `copies` rows were given a weight of 0.
     """
 
     order: Ints
-    sample: Ints
+    searched: Ints
     weights: Floats | None
     copies: int
+
+    def keeping(self, flags: np.ndarray) -> "Rows":
+        return replace(self, searched=self.searched[flags])
 
 
 def arrange_rows(columns: dict[str, pd.Series], weights: Floats | None, random: np.random.Generator) -> Rows:
@@ -50,7 +53,7 @@ def arrange_rows(columns: dict[str, pd.Series], weights: Floats | None, random: 
     ends = np.cumsum(times)
     size = int(min(ends[-1], SEARCHED_ROWS))
     sample = np.searchsorted(ends, (np.arange(size) + random.uniform(0.01, 0.99)) * ends[-1] / size)
-    return Rows(order, sample, weights, copies)
+    return Rows(order, order[sample], weights, copies)
 
 
 def _are_copies(columns: dict[str, pd.Series], distinct: Ints, times: Ints) -> bool:

@@ -120,7 +120,7 @@ class Scores:
 
 
 def score(segmentation: "Segmentation", table: pd.DataFrame, sequences: Any, order: Any) -> Scores:
-    model, cells = segmentation.model, modelled_cells(segmentation.schema, segmentation.logged, table)
+    model, cells = segmentation.model, modelled_cells(segmentation, table)
     order = None if order is None else _checked_order(order, len(table))
     problem, point = segmentation.on(*_in_time_order(cells.data, sequences, order))
 

@@ -83,15 +83,13 @@ class Segmentation(Fitted):
         For a hidden Markov model, `sequences` has an id for each row and `order` lists the rows' positions in time
         order. The answers are in the table's own order.
         """
-        return score(
-            self, with_derived(as_table(table, self.schema), self.derived, self.source_codes), sequences, order
-        )
+        return score(self, as_table(table, self.schema), sequences, order)
 
     def on(self, data: Any, sequences: Any = None) -> tuple[Problem, Floats]:
         if self.derived:
-            data = with_derived(as_table(data, self.schema), self.derived, self.source_codes)
+            data = with_derived(as_table(data, self.schema), self.derived, self.source_codes, [])
         if self.logged and not set(self.logged) <= set((table := as_table(data, self.schema)).columns):
-            cells = modelled_cells(self.schema, self.logged, table)
+            cells = modelled_cells(self, table)
             for unfit in cells.set_aside:
                 raise InputError(f"In row {unfit.rows[0] + 1:,}, {quoted(unfit.column)} {unfit.reason}.")
             data = cells.data

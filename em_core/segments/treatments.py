@@ -10,7 +10,7 @@ from scipy.special import boxcox
 from em_core.data.codes import missing_codes
 from em_core.data.kinds import column_kind
 from em_core.errors import InputError
-from em_core.kernels.layout import Floats
+from em_core.kernels.layout import Floats, Ints
 from em_core.wording import listed, number, percent, quoted
 
 DESCRIBE_ONLY, LEFT_OUT = "describe only", "left out"
@@ -72,7 +72,7 @@ def first_look(column: pd.Series, wanted: str | None, weights: Floats | None, re
     if wanted == DESCRIBE_ONLY and kind in _NOT_MODELLED and not numeric:
         return Treatment(name, LEFT_OUT, f"{_NOT_MODELLED[kind]} Segments cannot be described by it.", True)
     if wanted:
-        nominal = wanted == "category" or not numeric or (wanted == DESCRIBE_ONLY and kind == "category")
+        nominal = wanted == "category" or not numeric
         return Treatment(name, wanted, "You chose this.", True, codes, nominal=nominal)
     if kind in _NOT_MODELLED:
         return Treatment(name, LEFT_OUT, _NOT_MODELLED[kind])
@@ -81,10 +81,25 @@ def first_look(column: pd.Series, wanted: str | None, weights: Floats | None, re
     )
 
 
-def closer_look(treatment: Treatment, column: pd.Series, restore_codes: bool) -> Treatment:
-    """The family that suits a modelled column, from a sample of it without its codes."""
+def closer_look(treatment: Treatment, whole: pd.Series, searched: Ints, restore_codes: bool) -> Treatment:
+    """The family that suits a column without its codes, judged by its `searched` rows."""
+    column = whole.iloc[searched]
     if column.nunique() < 2:
-        return replace(treatment, how=LEFT_OUT, why="It never varies.")
+        return replace(treatment, how=LEFT_OUT, why=f"It {'never' if whole.nunique() < 2 else 'hardly ever'} varies.")
+    if not treatment.modelled:
+        usual = replace(treatment, how="category" if treatment.nominal else "measurement", chosen=False)
+        return replace(closer_look(usual, whole, searched, restore_codes).set_aside(treatment.why), chosen=True)
+    treatment = _by_values(treatment, column, restore_codes)
+    if treatment.power is None:
+        return treatment
+    # The transform must also take the lowest value of the rows that are not searched.
+    lowest = whole[~whole.isin([treatment.pile, *treatment.codes])].min()
+    if lowest + treatment.shift > 0:
+        return treatment
+    return replace(treatment, shift=float(column[column > lowest].min() - 2 * lowest))
+
+
+def _by_values(treatment: Treatment, column: pd.Series, restore_codes: bool) -> Treatment:
     if treatment.how == "category" or (treatment.chosen and treatment.how not in ("skewed", "angle")):
         return treatment
     values = np.sort(column.dropna().to_numpy(float))

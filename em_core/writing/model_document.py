@@ -23,6 +23,7 @@ from em_core.latent.hidden_markov import HiddenMarkov
 from em_core.latent.mixture import Mixture
 from em_core.latent.model import Model
 from em_core.models.fitted import Fitted
+from em_core.segments.derived import Recipe
 from em_core.segments.segmentation import Segmentation, segment
 from em_core.wording import quoted
 
@@ -93,6 +94,8 @@ class _Document(_Record):
     parameters: dict[str, Array | dict[str, Array]]
     covariates: Covariates | None = None
     known: Known | None = None
+    derived: list[Annotated[Recipe, Field(discriminator="kind")]] = []
+    source_codes: dict[str, Annotated[tuple[Number, ...], Field(max_length=100)]] = {}
 
 
 def to_document(saved: Segmentation) -> dict[str, Any]:
@@ -135,6 +138,8 @@ def to_document(saved: Segmentation) -> dict[str, Any]:
         "parameters": saved.params.as_dict(),
         "covariates": schema.covariates and asdict(schema.covariates),
         "known": asdict(schema.known) if schema.known and schema.known.column in schema.passed else None,
+        "derived": [asdict(recipe) for recipe in saved.derived],
+        "source_codes": saved.source_codes,
     }
     return json.loads(json.dumps(document, default=lambda value: np.asarray(value).tolist()))
 
@@ -154,7 +159,8 @@ def from_document(entries: dict[str, Any]) -> Segmentation:
             raise InputError("Some of its probabilities do not sum to 1.")
     logged = {column.name: column.log_of for column in document.columns if column.log_of is not None}
     names, groups = [each.name for each in document.segments], [each.components for each in document.segments]
-    return segment(fitted, names, groups, logged)
+    saved = segment(fitted, names, groups, logged)
+    return replace(saved, derived=tuple(document.derived), source_codes=document.source_codes)
 
 
 def _model(entry: _Model) -> Model:
