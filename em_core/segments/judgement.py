@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from em_core.analysis.choosing.separation import APART, how_separated
+from em_core.analysis.choosing.separation import FEW_ROWS, kind_of, how_separated
 from em_core.analysis.choosing.verdict import Verdict, in_words
 from em_core.engine.result import Result
 from em_core.findings import Finding
@@ -18,7 +18,6 @@ from em_core.wording import counted, percent, quoted
 # Steinley's (2004) steps for the adjusted Rand index.
 FIRMNESS = ((0.8, "firm"), (0.65, "fairly firm"), (-np.inf, "loose"))
 THE_SAME = 0.9
-FEW_ROWS = 8
 MUCH_NOISE = 0.25
 
 
@@ -26,7 +25,7 @@ def verdict_on(chosen: Ranked, ranked: list[Ranked], result: Result, has_groups:
     k, sizes = chosen.k, np.array(result.sizes[: chosen.k])
     rival = next((one for one in ranked if one.k not in (1, k)), None)
     separation = float(chosen.partition.separations.min()) if len(chosen.partition.sizes) > 1 else None
-    kind = "one group" if not has_groups else "separate" if round(separation or 0, 1) >= APART else "overlapping"
+    kind = kind_of(separation, chosen.fit.certainty if has_groups else None)
     doubts = [
         f"Segment {at + 1} rests on only {counted(round(size), 'row')}."
         for at, size in enumerate(sizes)

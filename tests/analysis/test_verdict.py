@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import em_core as em
-from em_core.analysis.choosing.grouping import grouping_of
+from em_core.analysis.choosing.grouping import groups_of
 from em_core.data.dataset import Dataset
 from em_core.data.presets import preset
 from em_core.data.samples import sample
@@ -21,7 +21,7 @@ def random(seed=0):
 
 def group_components(fitted, data):
     problem = problem_of(fitted, data, None, None)
-    return grouping_of(problem, problem.vector_of(fitted.params), random()).groups
+    return groups_of(problem, problem.vector_of(fitted.params))
 
 
 def skewed_columns(choice):
@@ -66,7 +66,7 @@ def test_certainty_and_separation_are_those_of_the_true_model():
     [
         (lambda r: r.lognormal(0, 0.8, (1500, 2)), "skewed"),
         (lambda r: np.round(r.lognormal(0, 0.7, 3000) * 2), "skewed"),
-        (lambda r: r.standard_t(3, 2000), "heavier tails"),
+        (lambda r: r.standard_t(3, 2000), "no clear dip"),
         (lambda r: r.uniform(size=3000), "no clear dip"),
         (lambda r: with_gaps(r.lognormal(0, 0.6, (1000, 3))), "skewed"),
     ],
@@ -227,4 +227,4 @@ def test_groups_that_only_their_categories_part_are_not_said_to_lie_no_distance_
     answers = {name: np.where(labels ^ (draw.random(400) < 0.05), "yes", "no") for name in "abcd"}
     verdict = em.select(pd.DataFrame({**answers, "height": draw.normal(size=400)}), k=FEW).verdict
     assert verdict.n_groups == 2
-    assert verdict.how_separated[0].endswith("differ little in their measurements.")
+    assert (verdict.kind, verdict.separation) == ("separate", None)

@@ -75,5 +75,5 @@ def select(
             ks = [each for each in ks if each > np.nanmax(known)]
         problem = problem.varied(k=ks[0])
         best, cells = choose(problem, ks, checked_structures(covariance, problem.layout.d), random, report, watch)
-        verdict, findings = judge(problem, best, cells, random)
+        verdict, findings = judge(problem, best, cells)
     return Choice(replace(best, findings=(*best.findings, *findings)), table_of(cells), verdict, tuple(cells))

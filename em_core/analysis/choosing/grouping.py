@@ -1,156 +1,152 @@
-"""Which components make up one group.
+"""Which components make up one group: those that share a peak of the fitted density.
 
-Neighbouring components are joined unless something in the data parts them: a dip in density, a shape that no single
-hump has, their categories or, for the states of a chain, what follows each.
+Every pass between two Gaussians lies on their ridgeline (Ray and Lindsay, 2005). Groups meet at their highest pass, and
+the lower one survives only if its own peak stands clear of that pass (Chazal, Guibas, Oudot and Skraba, 2013). So a
+chain of small steps cannot join two peaks that have a deep valley between them.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
 from itertools import combinations
 
 import numpy as np
+from scipy.linalg import eigh
+from scipy.special import expit, logsumexp
 
-from em_core.analysis.choosing.cloud import Cloud, cloud_of
-from em_core.analysis.choosing.dips import dip_evidence
-from em_core.analysis.choosing.humps import gaussians_evidence
+from em_core.analysis.choosing.separation import TOLD_APART
+from em_core.analysis.choosing.valleys import has_valley
+from em_core.data.sampling import spread_rows
 from em_core.families.levels import Levelled
-from em_core.families.spurious import APART_IN_OTHER_COLUMNS
 from em_core.kernels.layout import Floats
 from em_core.models.estimation import Estimation
 from em_core.progress import pulse
 
 Group = tuple[int, ...]
 
-CLEAR = 10.0  # the likelihood-ratio statistic that parts two components
-MORE_A_COLUMN, MORE_A_COMPONENT = 0.25, 3.0  # each gives the fit more ways to follow chance
-MORE_A_ROW = 0.01  # no real hump is exactly one of Johnson's, as enough rows would show
-APART, FAR = 2.8, 5.0  # Mahalanobis distances
-NEAR_MISS = 0.5
-FEWEST_ROWS = 5  # that have a shape to judge
-LOW_BRIDGE = 0.5  # of the lower of two groups' peaks
-NEGLIGIBLE = 0.01  # a responsibility
+ALONG = expit(np.linspace(-12, 12, 97))[:, None]
+# The density at a pass, as a share of that at the lower peak.
+GAP = 0.2  # Hennig's (2010) ridgeline ratio: two equal Gaussians reach it at 4.3 standard deviations
+DIP = 0.75  # Gaussians that patch a flat shape leave ripples, so a dip counts only if the rows show it too
+FEWEST_ROWS, MOST_ROWS = 6.5, 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class Grouping:
-    """`groups` are in order of their first components. `near_misses` are those joined across half a clear dip."""
+class Ellipses:
+    """The components' sizes (k,), and their moments in the columns that have an order, in standard deviations.
 
-    groups: tuple[Group, ...]
-    near_misses: tuple[Group, ...]
-    cloud: Cloud
+    `rows` (n, columns) are some of the data's, and `memberships` (n, k) their weighted responsibilities.
+    """
 
-    @property
-    def memberships(self) -> Floats:
-        """(n, groups): the responsibilities of the cloud's rows."""
-        return np.column_stack([self.cloud.responsibilities[:, group].sum(axis=1) for group in self.groups])
+    sizes: Floats
+    means: Floats
+    covariances: Floats
+    rows: Floats
+    memberships: Floats
 
+    def discriminant(self, a: int, b: int) -> Floats:
+        return np.linalg.solve(self.covariances[[a, b]].mean(axis=0), self.means[b] - self.means[a])
 
-def grouping_of(problem: Estimation, point: Floats, random: np.random.Generator) -> Grouping:
-    """First find the humps, which dips part. Then part each hump where only separate Gaussians explain its shape."""
-    cloud, components = cloud_of(problem, point, random), tuple(range(problem.layout.k))
-    if not cloud.columns or problem.schema.known or any(family.given.inputs for family in problem.schema.factors):
-        # Lines may cross, and known classes touch, with no dip between them.
-        return Grouping(tuple((component,) for component in components), (), cloud)
-    tests = _Tests(problem, point, cloud)
-    humps = tests.join(components, tests.parted)
-    groups = sorted(group for hump in humps for group in tests.join(hump, partial(tests.parted_within, hump)))
-    return Grouping(tuple(groups), tuple(group for group in groups if tests.nearly_parted(group)), cloud)
+    def rows_thin_out(self, a: int, b: int) -> bool:
+        """Whether two components' rows show a valley on the line that best parts them."""
+        weights = self.memberships[:, [a, b]].sum(axis=1)
+        own = weights > self.memberships.sum(axis=1) / 100
+        return has_valley(self.rows[own] @ self.discriminant(a, b), weights=weights[own])
 
+    def distance(self, a: int, b: int) -> float:
+        """Mahalanobis's, under the mean of the two covariances."""
+        return float(self.discriminant(a, b) @ (self.means[b] - self.means[a])) ** 0.5
 
-class _Tests:
-    """The ways of parting components. Evidence is given as a multiple of what is needed."""
+    def ridgeline(self, a: int, b: int) -> Floats:
+        """(places, columns), from the first mean to the second."""
+        ratios, axes = eigh(self.covariances[b], self.covariances[a])
+        gone = ALONG / (ALONG + (1 - ALONG) * ratios)
+        return self.means[a] + (gone * ((self.means[b] - self.means[a]) @ axes)) @ (self.covariances[a] @ axes).T
 
-    def __init__(self, problem: Estimation, point: Floats, cloud: Cloud) -> None:
-        self.problem, self.point, self.cloud = problem, point, cloud
-        self.sizes, self.pairs = cloud.sizes + 1e-300, _by_overlap(cloud)
-        self.log_peaks = np.log(self.sizes) - np.linalg.slogdet(cloud.covariances)[1] / 2
-        self.needed = CLEAR + MORE_A_COLUMN * (len(cloud.columns) - 1)
-        self.joined_by: list[tuple[int, int]] = []
-        self.dip, self.shape, self.parted = cache(self._dip), cache(self._shape), cache(self._parted)
-
-    def join(self, components: Group, parted: Callable[[int, int], bool]) -> list[Group]:
-        """Join the pair that overlaps most and is not parted, again and again."""
-        group_of: dict[int, Group] = {component: (component,) for component in components}
-        while True:
-            open_pairs = ((a, b) for a, b in self.pairs if a in group_of and b in group_of and b not in group_of[a])
-            pair = next((pair for pair in open_pairs if not (parted(*pair) or self._bridged(group_of, *pair))), None)
-            if pair is None:
-                return list(dict.fromkeys(group_of.values()))
-            joined = tuple(sorted(group_of[pair[0]] + group_of[pair[1]]))
-            group_of |= dict.fromkeys(joined, joined)
-            self.joined_by.append(pair)
-
-    def _parted(self, a: int, b: int) -> bool:
-        return self.dip((a,), (b,)) >= 1 or _futures_differ(self.problem, self.point, self.sizes, a, b)
-
-    def parted_within(self, hump: Group, a: int, b: int) -> bool:
-        """Neighbours in a chain of patches look like two Gaussians by themselves, so the whole hump must agree."""
-        if self.parted(a, b):
-            return True
-        distance = self.cloud.distance(a, b)
-        if distance < APART or self.sizes[[a, b]].min() < FEWEST_ROWS:
-            return False
-        return self.shape((a, b), a, b) >= 1 and (distance > FAR or self.shape(hump, a, b) >= 1)
-
-    def nearly_parted(self, group: Group) -> bool:
-        links = [(a, b) for a, b in self.joined_by if a in group and b in group]
-        return any(self.dip((a,), (b,)) >= NEAR_MISS and self.shape(group, a, b) > 0 for a, b in links)
-
-    def _bridged(self, group_of: dict[int, Group], a: int, b: int) -> bool:
-        """A thin, wide component touches every group, and two small ones show no dip however far apart they lie."""
-        lower_peak = min(self.log_peaks[list(group_of[component])].max() for component in (a, b))
-        is_low = min(self.log_peaks[[a, b]]) < lower_peak + np.log(LOW_BRIDGE)
-        return (is_low or self.cloud.distance(a, b) > FAR) and self.dip(group_of[a], group_of[b]) >= 1
-
-    def _dip(self, first: Group, second: Group) -> float:
-        pulse()
-        if _categories_differ(self.problem, self.point, self.sizes, first, second):
-            return np.inf
-        cloud = self.cloud
-        left, right = (cloud.responsibilities[:, group].sum(axis=1) for group in (first, second))
-        if len(rows := np.flatnonzero(left + right > NEGLIGIBLE)) < FEWEST_ROWS:
-            return 0.0
-        peaks = (group[self.log_peaks[list(group)].argmax()] for group in (first, second))
-        places = cloud.values[rows] @ cloud.discriminant(*peaks)
-        return dip_evidence(places, left[rows], right[rows], cloud.stands_for[rows]) / self.needed
-
-    def _shape(self, members: Group, a: int, b: int) -> float:
-        """For the members' own Gaussians against one hump, along the line that best tells a from b."""
-        cloud, direction, chosen = self.cloud, self.cloud.discriminant(a, b), list(members)
-        shares = cloud.responsibilities[:, chosen].sum(axis=1)
-        if len(rows := np.flatnonzero(shares > NEGLIGIBLE)) < FEWEST_ROWS or not direction.any():
-            return 0.0
-        counts, weights = (shares * cloud.stands_for)[rows], self.sizes[chosen] / self.sizes[chosen].sum()
-        means, variances = cloud.means[chosen] @ direction, cloud.covariances[chosen] @ direction @ direction
-        evidence = gaussians_evidence(cloud.values[rows] @ direction, counts, weights, means, variances)
-        return evidence / (self.needed + MORE_A_COMPONENT * (len(members) - 2) + MORE_A_ROW * counts.sum())
+    def log_heights(self, places: Floats) -> Floats:
+        terms = []
+        for size, mean, covariance in zip(self.sizes, self.means, self.covariances, strict=True):
+            pulse()
+            squares = (np.linalg.solve(covariance, (places - mean).T).T * (places - mean)).sum(axis=1)
+            terms.append(np.log(size) - (np.linalg.slogdet(covariance)[1] + squares) / 2)
+        return logsumexp(terms, axis=0)
 
 
-def _by_overlap(cloud: Cloud) -> list[tuple[int, int]]:
-    """Pairs of components, by the share of the smaller that the other also claims, and then by distance."""
-    shared = (cloud.responsibilities.T * cloud.stands_for) @ cloud.responsibilities
-    shares = np.round(shared / (np.minimum.outer(cloud.sizes, cloud.sizes) + 1e-300), 4)
-    return sorted(combinations(range(len(shared)), 2), key=lambda pair: (-shares[pair], cloud.distance(*pair)))
+def ellipses_of(problem: Estimation, vector: Floats) -> Ellipses:
+    """Each is blurred by the steps in which its values are recorded."""
+    k, d, params = problem.layout.k, problem.layout.d, problem.read(vector)
+    others = [family for family in problem.schema.univariate if not isinstance(family, Levelled)]
+    facts = [*problem.gaussian_facts, *(problem.facts[family.column] for family in others)]
+    means, steps, covariances = *np.zeros((2, k, len(facts))), np.zeros((k, len(facts), len(facts)))
+    means[:, :d], covariances[:, :d, :d] = params.means, params.covariances
+    for j, family in enumerate(others, d):
+        means[:, j], covariances[:, j, j] = family.moments(params, family.column)
+    for j, fact in enumerate(facts):
+        steps[:, j] = fact.step_near(means[:, j]) if len(fact.grid) > 1 else 1.0
+    spreads = np.array([fact.spread or 1.0 for fact in facts])
+    blur = ((steps / spreads) ** 2 / 12 + 1e-14)[:, :, None] * np.eye(len(facts))
+    observations, some = problem.observations, spread_rows(problem.observations.n, MOST_ROWS)
+    chances, weights = problem.responsibilities(vector)[:, :k], observations.stored_weights
+    names = [*problem.schema.gaussian, *(family.column for family in others)]
+    rows = np.array([observations.stored(name)[some] for name in names], float).reshape(len(names), len(weights[some])).T
+    rows = np.where(np.isnan(rows), chances[some] @ means, rows)
+    return Ellipses(
+        weights @ chances + 1e-300,
+        (means - means[0]) / spreads,
+        covariances / np.outer(spreads, spreads) + blur,
+        (rows - means[0]) / spreads,
+        chances[some] * weights[some, None],
+    )
 
 
-def _categories_differ(problem: Estimation, point: Floats, sizes: Floats, first: Group, second: Group) -> bool:
-    """Whether their categories alone set them well apart, after twice what chance adds is taken off."""
-    squared_distance, chance = 0.0, sum(1 / sizes[list(group)].sum() for group in (first, second))
+def groups_of(problem: Estimation, vector: Floats) -> tuple[Group, ...]:
+    """In order of their first components. Categories, and what follows a state, part groups as a valley does."""
+    ellipses, k = ellipses_of(problem, vector), problem.layout.k
+    group_of: dict[int, Group] = {component: (component,) for component in range(k)}
+    # Lines may cross, and known classes touch, with no dip between them.
+    is_given = problem.schema.known or any(family.given.inputs for family in problem.schema.factors)
+    if k == 1 or not ellipses.means.size or is_given:
+        return tuple(group_of.values())
+    sizes, peaks, passes = ellipses.sizes, ellipses.log_heights(ellipses.means), {}
+    for a in range(k - 1):
+        heights = ellipses.log_heights(np.vstack([ellipses.ridgeline(a, b) for b in range(a + 1, k)]))
+        passes |= {(a, b): low for b, low in enumerate(heights.reshape(-1, len(ALONG)).min(axis=1), a + 1)}
+    for a, b in sorted(passes, key=lambda pair: -passes[pair]):
+        if b in group_of[a]:
+            continue
+        first, second = list(group_of[a]), list(group_of[b])
+        depth = np.exp(min(passes[a, b] - min(peaks[first].max(), peaks[second].max()), 0))
+        rows = min(sizes[first].sum(), sizes[second].sum())
+        if not (
+            (rows >= FEWEST_ROWS and (depth < GAP or (depth < DIP and ellipses.rows_thin_out(a, b))))
+            or _categories_differ(problem, vector, sizes, first, second)
+            or _futures_differ(problem, vector, sizes, a, b)
+        ):
+            group_of |= dict.fromkeys(first + second, tuple(sorted(first + second)))
+    return tuple(sorted(set(group_of.values())))
+
+
+def least_distance(ellipses: Ellipses, groups: tuple[Group, ...]) -> float:
+    """Between the largest components of two groups."""
+    cores = [max(group, key=lambda component: ellipses.sizes[component]) for group in groups]
+    return min(ellipses.distance(a, b) for a, b in combinations(cores, 2))
+
+
+def _categories_differ(problem: Estimation, vector: Floats, sizes: Floats, first: list[int], second: list[int]) -> bool:
+    """By Bhattacharyya's distance, which for Gaussians is Δ²/8, after twice what chance adds is taken off."""
+    squared_distance, chance = 0.0, 1 / sizes[first].sum() + 1 / sizes[second].sum()
     for family, site in problem.univariate:
         if isinstance(family, Levelled):
-            chances = family.level_probabilities(family.theta_in(site, point))
-            one, other = (np.average(chances[list(g)], 0, sizes[list(g)]) for g in (first, second))
+            chances = family.level_probabilities(family.theta_in(site, vector))
+            one, other = (np.average(chances[group], 0, sizes[group]) for group in (first, second))
             squared_distance += -8 * np.log(max(np.sqrt(one * other).sum(), 0.1)) - 2 * (len(one) - 1) * chance
-    return squared_distance > APART_IN_OTHER_COLUMNS**2
+    return squared_distance > TOLD_APART**2
 
 
-def _futures_differ(problem: Estimation, point: Floats, sizes: Floats, a: int, b: int) -> bool:
-    """Whether BIC would rather keep two states' lines of transitions than give them the same one."""
+def _futures_differ(problem: Estimation, vector: Floats, sizes: Floats, a: int, b: int) -> bool:
+    """Whether BIC would rather keep two states' rows of transitions than give them the same one."""
     if problem.model.independent_rows:
         return False
-    points = np.tile(point, (2, 1))
-    transitions = problem.mixing.of(points[1])[1:]
+    vectors = np.tile(vector, (2, 1))
+    transitions = problem.mixing.of(vectors[1])[1:]
     transitions[[a, b]] = np.average(transitions[[a, b]], 0, sizes[[a, b]])
-    own, same = problem.log_likelihoods(problem.expect(problem.derive(points)))
+    own, same = problem.log_likelihoods(problem.expect(problem.derive(vectors)))
     return 2 * (own - same) > (problem.layout.k - 1) * np.log(problem.observations.total_weight)

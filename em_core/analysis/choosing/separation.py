@@ -2,6 +2,8 @@
 
 TOLD_APART = 2.0  # nearer than this, two equal Gaussians make one hump
 APART = 4.0  # the halves of one hump never lie farther apart than a uniform's, which is √12 ≈ 3.5
+SURE = 0.977  # the share of rows placed rightly between two equal Gaussians that are APART
+FEW_ROWS = 8
 WORDS = (
     (6.0, "are well separated"),
     (APART, "are separate, and barely touch"),
@@ -9,6 +11,13 @@ WORDS = (
     (TOLD_APART, "overlap"),
     (0.0, "overlap heavily"),
 )
+
+
+def kind_of(separation: float | None, certainty: float | None) -> str:
+    """It goes by the distance as it is printed, or by the certainty where there is no distance."""
+    if certainty is None:
+        return "one group"
+    return "separate" if (certainty >= SURE if separation is None else round(separation, 1) >= APART) else "overlapping"
 
 
 def how_separated(nouns: str, separation: float | None, certainty: float) -> str:

@@ -11,9 +11,11 @@ DEEPEST = 0.6  # of the lower peak: what two equal Gaussians three standard devi
 CLEAR = 3.5  # standard errors, which allows for the search over places and widths
 
 
-def has_valley(values: Floats, scale: Callable[[Floats], Floats] = np.asarray) -> bool:
+def has_valley(values: Floats, scale: Callable[[Floats], Floats] = np.asarray, weights: Floats | None = None) -> bool:
     """Whether some window holds clearly fewer values than a window of the same width on each side of it."""
-    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    seen = ~np.isnan(values)
+    distinct, inverse = np.unique(values[seen], return_inverse=True)
+    counts = np.bincount(inverse, None if weights is None else weights[seen])
     if len(distinct) < 3:
         return False
     # Each value is spread over its recording step, or rounding would draw a comb.

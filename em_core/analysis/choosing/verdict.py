@@ -2,23 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
-from em_core.analysis.choosing.grouping import Group, Grouping, grouping_of
-from em_core.analysis.choosing.shapes import FEW_ROWS, skew_findings, why_joined
+from em_core.analysis.choosing.grouping import Group, ellipses_of, groups_of, least_distance
+from em_core.analysis.choosing.separation import FEW_ROWS, how_separated, kind_of
+from em_core.analysis.choosing.skew import skew_findings
 from em_core.engine.grid import Cell
 from em_core.engine.result import Result
-from em_core.families.spurious import APART_IN_OTHER_COLUMNS
 from em_core.findings import Finding
+from em_core.kernels.layout import Floats
 from em_core.models.estimation import Estimation
 from em_core.wording import counted, listed
 
 # Kass and Raftery's (1995) steps for a difference in BIC.
 LEADS = ((10.0, "a decisive lead"), (6.0, "a strong lead"), (2.0, "a modest lead"), (-np.inf, "next to no lead"))
 CLOSE_RIVAL, MOST_RIVALS = 6.0, 2
-SEPARATIONS = ((0.02, "are well separated"), (0.1, "overlap a little"), (0.25, "overlap"), (np.inf, "overlap heavily"))
 DOUBTING_FINDINGS = ("largest_k", "few_values", "rounded_component")
 MOST_NAMED = 4
 _FEW_VALUES = "take only a few values each. Fits whose BIC is lower only because they follow those were passed over."
@@ -27,11 +26,13 @@ WORDS = ("One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
 
 @dataclass(frozen=True)
 class Verdict:
-    """`groups` holds each group's components, counted from 0, and `shares` each group's share of the rows.
+    """`kind` is "separate", "overlapping" or "one group".
+
+    `groups` holds each group's components, counted from 0, and `shares` each group's share of the rows.
 
     `runner_up` is the K and covariance of the best fit with another K, and `lead` how far behind it is in BIC.
-    `certainty` is the share of rows that the fit expects to place in their own group, and `separation` the least
-    Mahalanobis distance between components of two groups. Each is None where it has no meaning.
+    `certainty` is the share of rows that the fit expects to place in their own group, and `separation` the
+    standard deviations between the nearest two groups. Each is None where it has no meaning.
     """
 
     kind: str
@@ -60,31 +61,31 @@ class Verdict:
         return " ".join((self.headline, *self.reasons, *self.doubts))
 
 
-def judge(
-    problem: Estimation, best: Result, cells: Sequence[Cell], random: np.random.Generator
-) -> tuple[Verdict, list[Finding]]:
+def judge(problem: Estimation, best: Result, cells: Sequence[Cell]) -> tuple[Verdict, list[Finding]]:
     """The verdict on `best`, the winner among `cells`, and the findings made on the way."""
 
-    def grouping_for(cell: Cell) -> Grouping:
-        posed = problem.varied(k=cell.k, covariance=cell.structure.code)
+    def fit_of(cell: Cell) -> tuple[Estimation, Floats]:
+        own = problem.varied(k=cell.k, covariance=cell.structure.code)
         assert cell.params is not None
-        return grouping_of(posed, posed.vector_of(cell.params), random)
+        return own, own.vector_of(cell.params)
 
     sound = sorted((cell for cell in cells if cell.params is not None), key=lambda cell: round(cell.score, 3))
     winner = next(cell for cell in sound if cell.params is best.params)
     rivals = [next(c for c in sound if c.k == k) for k in dict.fromkeys(c.k for c in sound) if k != winner.k]
-    grouping, noun = grouping_for(winner), best.model.noun
+    fit, noun = fit_of(winner), best.model.noun
     unit = "group" if best.model.independent_rows else "regime"
-    findings = skew_findings(problem, grouping)
-    sizes = np.array([sum(best.sizes[component] for component in group) for group in grouping.groups])
+    groups = groups_of(*fit)
+    memberships = _memberships(*fit, groups)
+    findings = skew_findings(problem, memberships)
+    sizes = np.array([sum(best.sizes[component] for component in group) for group in groups])
 
-    joins, doubts = _joins(grouping, best, unit)
+    joins, doubts = _joins(groups, best, unit)
     counts = {len(sizes)}
     for rival in rivals[:MOST_RIVALS]:
-        if rival.score - winner.score < CLOSE_RIVAL and (count := len(grouping_for(rival).groups)) not in counts:
+        if rival.score - winner.score < CLOSE_RIVAL and (count := len(groups_of(*fit_of(rival)))) not in counts:
             counts.add(count)
             doubts.append(f"K = {rival.k} fits nearly as well, and would make {counted(count, unit)}.")
-    for group, size in zip(grouping.groups, sizes, strict=True):
+    for group, size in zip(groups, sizes, strict=True):
         if size < FEW_ROWS and len(sizes) > 1:
             doubts.append(f"The {unit} of {_named(noun, group)} rests on only {counted(round(size), 'row')}.")
     if (smallest := min(cell.k for cell in cells)) == winner.k > 1 and not problem.schema.known:
@@ -93,11 +94,14 @@ def judge(
         doubts += _together([finding for finding in best.findings if finding.kind == kind], _FEW_VALUES)
     doubts += _together(findings, "are skewed, which Gaussians follow badly.")
 
-    certainty, separation, apart = _separation(grouping, unit, len(best.gaussian_columns) < len(best.columns))
+    certainty = float(memberships.max(axis=1).sum() / memberships.sum()) if len(groups) > 1 else None
+    # A distance would leave out what the categories or the order of the rows say.
+    is_measured = certainty and not best.levels and best.model.independent_rows
+    separation = least_distance(ellipses_of(*fit), groups) if is_measured else None
     lead = max(rivals[0].score - winner.score, 0.0) if rivals else None
     verdict = Verdict(
-        kind="separate" if len(sizes) > 1 else "one group",
-        groups=grouping.groups,
+        kind=kind_of(separation, certainty),
+        groups=groups,
         firmness=None,
         shares=tuple((sizes / best.n_rows).tolist()),
         runner_up=(rivals[0].k, rivals[0].structure.code) if rivals else None,
@@ -107,7 +111,7 @@ def judge(
         headline=_headline(len(sizes), unit, max(cell.k for cell in cells)),
         why_this_fit=_ranking(best, winner, rivals, lead),
         why_joined=tuple(joins),
-        how_separated=tuple(apart),
+        how_separated=(how_separated(f"{unit}s", separation, certainty),) if certainty else (),
         doubts=tuple(doubts),
     )
     return verdict, findings
@@ -133,49 +137,24 @@ def _ranking(best: Result, winner: Cell, rivals: Sequence[Cell], lead: float | N
     return f"{fit} It beats the runner-up, K = {rivals[0].k}, by {lead:,.1f} in BIC: {words}."
 
 
-def _joins(grouping: Grouping, best: Result, unit: str) -> tuple[list[str], list[str]]:
+def _memberships(problem: Estimation, vector: Floats, groups: tuple[Group, ...]) -> Floats:
+    """(n, groups): the stored rows' responsibilities times their weights."""
+    chances = problem.responsibilities(vector) * problem.observations.stored_weights[:, None]
+    return np.column_stack([chances[:, group].sum(axis=1) for group in groups])
+
+
+def _joins(groups: tuple[Group, ...], best: Result, unit: str) -> tuple[list[str], list[str]]:
     """Why each group of several components is one, and the doubts about that."""
     reasons, doubtful = [], []
-    for group in grouping.groups:
-        if len(group) == 1:
-            continue
-        kind, column = why_joined(grouping.cloud, group)
-        why = {
-            "outliers": "all but the largest hold only a few outlying rows",
-            "skew": f"they patch one hump that is skewed in “{column}”, with no clear dip in density between them",
-            "tails": "they patch one hump with heavier tails than a Gaussian has",
-            "overlap": "the rows show no clear dip in density between them",
-        }[kind]
-        named = _named(best.model.noun, group)
+    for group in (group for group in groups if len(group) > 1):
+        named, why = _named(best.model.noun, group).capitalize(), "all but the largest hold only a few outlying rows"
+        if sorted(best.sizes[component] for component in group)[-2] >= FEW_ROWS:
+            why = "the density has no clear dip between them"
+            doubtful.append(named)
         alike = "" if best.model.independent_rows else ", and what comes next does not depend on which it is"
-        reasons.append(f"{named.capitalize()} count as one {unit}: {why}{alike}.")
-        if kind == "overlap" or (group in grouping.near_misses and kind != "outliers"):
-            doubtful.append(named.capitalize())
+        reasons.append(f"{named} count as one {unit}: {why}{alike}.")
     subject = doubtful[0] if len(doubtful) == 1 else f"Joined {best.model.noun}s"
-    return reasons, [
-        f"{subject} could also be real {unit}s that overlap too much to be told apart."
-    ] if doubtful else []
-
-
-def _separation(grouping: Grouping, unit: str, is_mixed: bool) -> tuple[float | None, float | None, list[str]]:
-    """The certainty, the separation, and a sentence that goes by the group which loses most rows to others."""
-    cloud, memberships = grouping.cloud, grouping.memberships
-    if len(grouping.groups) == 1:
-        return None, None, []
-    kept = memberships * (memberships.argmax(axis=1)[:, None] == np.arange(len(grouping.groups)))
-    placed, sizes = cloud.stands_for @ kept, cloud.stands_for @ memberships + 1e-300
-    certainty = float(placed.sum() / sizes.sum())
-    words = next(words for most, words in SEPARATIONS if 1 - (placed / sizes).min() < most)
-    share = "over 99%" if certainty > 0.99 else f"about {certainty:.0%}"
-    sentence = f"The {unit}s {words}: the fit expects to place {share} of the rows in the right one"
-    if not cloud.columns:
-        return certainty, None, [f"{sentence}."]
-    separation = min(
-        cloud.distance(a, b) for one, other in combinations(grouping.groups, 2) for a in one for b in other
-    )
-    if is_mixed and separation < APART_IN_OTHER_COLUMNS:
-        return certainty, separation, [f"{sentence}. The nearest two differ little in their measurements."]
-    return certainty, separation, [f"{sentence}, and the nearest two lie {separation:,.1f} standard deviations apart."]
+    return reasons, [f"{subject} may follow one {unit}'s skew or tails, or be types that overlap."] * bool(doubtful)
 
 
 def _together(findings: Sequence[Finding], predicate: str) -> list[str]:
