@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-# 99, 999.9, 9998, 8888, −9 and their like. A plain 9 or −1 is too often a real value.
-_LOOKS_LIKE_A_CODE = re.compile(r"-9|-?(9{2,}(\.9+)?|9{2,}[678]|8{3,}|7{3,}|9\.9{2,})")
+# 99, 999.9, 9998, −77, 8888, 988888, −9 and their like. A plain 9 or −1 is too often a real value.
+_LOOKS_LIKE_A_CODE = re.compile(r"-9|-?(9{2,}(\.9+)?|9+[678]|9?(6{2,}|7{2,}|8{2,})|9\.9{2,})")
 
 
 def missing_codes(values: np.ndarray, weights: np.ndarray | None = None) -> tuple[float, ...]:
@@ -28,7 +28,7 @@ def missing_codes(values: np.ndarray, weights: np.ndarray | None = None) -> tupl
     return tuple(
         float(value)
         for value, count in zip([*distinct[:first], *distinct[end:]], [*counts[:first], *counts[end:]], strict=True)
-        if count >= 2 and (max(rest[0] - value, value - rest[-1]) > reach or value <= -99 < 0 <= rest[0])
+        if count >= 2 and (max(rest[0] - value, value - rest[-1]) > reach or value <= -66 < 0 <= rest[0])
     )
 
 

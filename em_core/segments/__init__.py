@@ -5,6 +5,7 @@ from em_core.segments.discriminating import discriminating_columns
 from em_core.segments.plane import Plane
 from em_core.segments.profiles import Profiles
 from em_core.segments.scores import Scores
+from em_core.segments.search import METHOD
 from em_core.segments.segmentation import LONGEST_NAME
 from em_core.segments.sentences import describe, written
 from em_core.segments.treatments import DESCRIBE_ONLY, LEFT_OUT, TREATMENTS, Treatment

@@ -15,7 +15,6 @@ from em_core.families.params import Params
 from em_core.kernels.layout import Floats, Ints, constraints, header_and_theta
 from em_core.latent.model import Model
 from em_core.models.estimation import Estimation
-from em_core.segments.coordinates import OPT
 
 TOLERANCE = 1e-4  # in |ΔQ| a row
 RACING_STEPS, MOST_LEAPS = 5, 12
@@ -51,7 +50,7 @@ def quick_fits(
     problem, observations = starter.problem, starter.problem.observations
     enough, source = TOLERANCE * observations.n, observations.source
     vectors = starter.from_labels(labellings if source is None else labellings[:, source], structures=structures)
-    candidates = Candidates.of(problem, vectors).advanced(OPT.get("steps", RACING_STEPS), enough).leaders(1).converged(MOST_LEAPS, enough)
+    candidates = Candidates.of(problem, vectors).advanced(RACING_STEPS, enough).leaders(1).converged(MOST_LEAPS, enough)
     fits = []
     for vector, statistics, start, sound in zip(*candidates.state, candidates.starts, candidates.admissible, strict=True):
         structure = next(each for each in structures if each.constraints == tuple(constraints(vector)))

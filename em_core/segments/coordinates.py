@@ -16,8 +16,6 @@ from em_core.segments.treatments import Treatment
 
 MOST_AXES, ROWS_AN_AXIS = 25, 8
 FARTHEST = 0.005  # the share of the values at each end that is pulled in, so that no outlier makes an axis
-RANGE = 4.0  # of a column of numbers, whose standard deviation is then about 1
-OPT: dict = {}
 RIDGE = 0.002  # of an axis's mean variance: what stands in for the rounding of continuous columns
 
 
@@ -36,18 +34,13 @@ class Coordinates:
 
 
 def line_of(values: Floats, treatment: Treatment) -> Line:
-    """In units of the range, which favours a column with two humps (Milligan and Cooper, 1988)."""
     seen = np.sort(values[~np.isnan(values)])
     outer = round(FARTHEST * (len(seen) - 1))
     low, high = seen[[outer, -1 - outer] if seen[outer] < seen[-1 - outer] else [0, -1]].tolist()
     power = treatment.power if treatment.pile is None else None
     shift = -low if power is None else treatment.shift
-    if OPT.get("pile") and treatment.pile is not None and treatment.pile <= low and treatment.power is not None:
-        power, shift = treatment.power, float(np.quantile(seen[seen > low] - low, OPT["pile"]) - low)
     line = Line(low, high, power, shift, high + shift, 1.0)
-    z = line(seen)
-    a = OPT.get("sd", 0)
-    return replace(line, unit=float((np.ptp(z) / RANGE) ** (1 - a) * z.std() ** a))
+    return replace(line, unit=float(line(seen).std()))
 
 
 def principal_axes(scores: Floats) -> tuple[Floats, Floats]:
@@ -66,8 +59,8 @@ def coordinates_of(sample: pd.DataFrame, treatments: Sequence[Treatment], taken:
     scales, columns, blurs = zip(*(_scored(sample[one.column], one) for one in treatments), strict=True)
     scores = np.vstack(columns).T
     variances, axes = principal_axes(scores)
-    blur = (axes.T * np.concatenate(blurs)) @ axes + OPT.get("ridge", RIDGE) * variances.mean() * np.eye(len(variances))
-    leading = int((variances > OPT.get("kaiser", 1) * scores.var(axis=0).sum() / len(treatments)).sum())
+    blur = (axes.T * np.concatenate(blurs)) @ axes + RIDGE * variances.mean() * np.eye(len(variances))
+    leading = int((variances > scores.var(axis=0).sum() / len(treatments)).sum())
     names = tuple(free_name(f"Summary {at + 1}", taken) for at in range(len(variances)))
     summary = Summary(names, tuple(one.column for one in treatments), scales, tuple(map(tuple, axes.tolist())))
     return Coordinates(summary, scores @ axes, blur, max(leading, min(2, len(variances))))
@@ -79,7 +72,7 @@ def _scored(column: pd.Series, treatment: Treatment) -> tuple[Scale, Floats, Flo
     scale: Any
     if treatment.nominal:
         codes, levels = pd.factorize(column)
-        values, hidden = np.where(codes < 0, np.nan, codes), BETWEEN_LEVELS**2 / 12 * OPT.get("hid", 1)
+        values, hidden = np.where(codes < 0, np.nan, codes), BETWEEN_LEVELS**2 / 12
         scale = Dummies(tuple(map(spelled, levels.tolist())), (0.0,) * len(levels))
     else:
         values, hidden = column.to_numpy(float), 0.0

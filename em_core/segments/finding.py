@@ -9,6 +9,7 @@ import pandas as pd
 
 from em_core import checks
 from em_core.analysis.choosing.choice import Choice
+from em_core.analysis.choosing.separation import APART
 from em_core.analysis.choosing.verdict import Verdict
 from em_core.caching import cached_property
 from em_core.data.columns import checked_weights, named_columns
@@ -19,8 +20,9 @@ from em_core.errors import InputError
 from em_core.families.params import Params
 from em_core.findings import Finding
 from em_core.kernels.layout import Floats, Ints
+from em_core.latent.model import Model
 from em_core.limits import MAX_K
-from em_core.progress import Progress, portion, reporting
+from em_core.progress import Progress, portion, reporting, silent
 from em_core.segments.judgement import findings_on, verdict_on
 from em_core.segments.one_group import has_groups
 from em_core.segments.plane import Plane, separating_plane
@@ -29,6 +31,7 @@ from em_core.segments.ranking import ranked_columns
 from em_core.segments.search import Ranked, Search
 from em_core.segments.segmentation import Segmentation
 from em_core.segments.treatments import Treatment
+from em_core.segments.views import OWN, View
 from em_core.wording import counted, quoted
 
 
@@ -41,9 +44,17 @@ class _Work:
     ranked: list[Ranked]
     has_groups: bool
 
-    @property
+    def ranked_with(self, k: int, report: Progress) -> list[Ranked]:
+        return self.ranked if k in self.search.ks else self.search.ranked([*self.search.ks, k], report)
+
+    @cached_property
     def best_k(self) -> int:
-        return next((one.k for one in self.ranked if one.k > 1 and one.fit.sound), 1) if self.has_groups else 1
+        """Gaps come first: if the partition with the most evidence has one around every segment, its K is taken."""
+        sound = [one for one in self.ranked if one.k > 1 and one.fit.sound and one.view.wanted]
+        if not (self.has_groups and sound):
+            return 1
+        clearest = max(sound, key=lambda one: one.evidence)
+        return (clearest if clearest.evidence > 0 and clearest.partition.separations.min() >= APART else sound[0]).k
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -68,10 +79,14 @@ class FoundSegments(Segmentation):
     def verdict(self) -> Verdict:
         return self.choice.verdict
 
-    @property
+    @cached_property
     def treatments(self) -> dict[str, Treatment]:
         """For every column of the table, in its order."""
-        return self._work.prepared.treatments
+        used = self._chosen.view.sources
+        return {
+            name: one.set_aside("The segments are clearer without it.") if one.modelled and name not in used else one
+            for name, one in self._work.prepared.treatments.items()
+        }
 
     @property
     def values(self) -> pd.DataFrame:
@@ -101,6 +116,14 @@ class FoundSegments(Segmentation):
     def plane(self) -> Plane:
         """The rows that were searched, in the plane that separates the segments best."""
         return separating_plane(self._chosen.partition, self._work.prepared.sample, self._labels)
+
+    def own_view(self) -> tuple[Model, pd.DataFrame]:
+        """This K's best model of the table's own columns, and those columns, unless they are too many to model."""
+        work, k = self._work, self.model.k
+        rivals = (one for one in work.ranked_with(k, silent) if one.k == k)
+        if own := next((one for one in (self._chosen, *rivals) if one.view.title == OWN), None):
+            return own.fit.model, own.view.columns_of(work.prepared.values)
+        return self._chosen.fit.model, self.data
 
     def with_k(self, k: int | None, progress: Progress | None = None) -> "FoundSegments":
         """What `find_segments` gives for this `k`, without searching again."""
@@ -157,9 +180,9 @@ def _as_frame(table: Any) -> pd.DataFrame:
 
 
 def _conclude(work: _Work, asked: int | None, report: Progress) -> FoundSegments:
-    prepared, search, k = work.prepared, work.search, asked or work.best_k
-    ranked = work.ranked if k in search.ks else search.ranked([*search.ks, k], portion(report, 0.0, 0.4))
-    chosen, data, result, start = _converged(work, [one for one in ranked if one.k == k], portion(report, 0.4, 1.0))
+    prepared, k = work.prepared, asked or work.best_k
+    ranked = work.ranked_with(k, portion(report, 0.0, 0.4))
+    chosen, data, result, start = _converged(work, ranked, k, portion(report, 0.4, 1.0))
     verdict, view = verdict_on(chosen, ranked, result, work.has_groups, work.best_k), chosen.view
     codes = {name: treatment.codes for name, treatment in prepared.treatments.items() if treatment.codes}
     described = [treatment for name, treatment in prepared.treatments.items() if name in prepared.values]
@@ -184,12 +207,12 @@ def _conclude(work: _Work, asked: int | None, report: Progress) -> FoundSegments
     )
 
 
-def _converged(work: _Work, candidates: list[Ranked], report: Progress) -> tuple[Ranked, pd.DataFrame, Result, Params]:
+def _converged(work: _Work, ranked: list[Ranked], k: int, report: Progress) -> tuple[Ranked, pd.DataFrame, Result, Params]:
     """The best candidate that holds on all the rows, and its start, with the largest component first."""
     order, weights = work.prepared.rows.order, work.prepared.rows.weights
     settings: dict[str, Any] = {"eps1": 1e-3, "eps2": 1e-6 * len(order), "max_iter": 50, "accelerate": True}
     settings |= {"weights": None if weights is None else weights[order]}
-    for one in map(work.search.with_suitable_tails, candidates):
+    for one in (work.search.with_suitable_tails(one, ranked) for one in ranked if one.k == k):
         data, fit = one.view.columns_of(work.prepared.values), one.fit
         stage = portion(report, 0.0, 1.0, "converging on all rows")
         by_size = np.argsort(-fit.params.weights.round(6), kind="stable")
@@ -199,9 +222,13 @@ def _converged(work: _Work, candidates: list[Ranked], report: Progress) -> tuple
     raise InputError("The rows are too few or too alike for this many segments. Ask for fewer.")
 
 
+def _kind(one: Ranked) -> tuple[View, int, str]:
+    return one.view, one.k, one.fit.cell.structure.code
+
+
 def _table(ranked: list[Ranked], chosen: Ranked) -> pd.DataFrame:
     """This fit first, then the others, best first. Only fits to the same `columns` have BICs that compare."""
-    ranked = [chosen, *(one for one in ranked if one.partition is not chosen.partition)]
+    ranked = [chosen, *(one for one in ranked if _kind(one) != _kind(chosen))]
     table = table_of([replace(one.fit.cell, score=at) for at, one in enumerate(ranked)])
     measures = {name: [getattr(one, name) for one in ranked] for name in ("agreement", "evidence", "balance", "score")}
     return table.drop(columns=["guarded_bic", "note"]).assign(columns=[one.view.title for one in ranked], **measures)

@@ -67,7 +67,7 @@ def verdict_on(chosen: Ranked, ranked: list[Ranked], result: Result, has_groups:
 
 def findings_on(prepared: Prepared, chosen: Ranked, result: Result) -> Iterator[Finding]:
     sample = prepared.sample
-    for name in (treatment.column for treatment in prepared.modelled if treatment.nominal and chosen.k > 1):
+    for name in (treatment.column for treatment in prepared.modelled if treatment.nominal and chosen.k > 1 and treatment.column in chosen.view.sources):
         codes = pd.factorize(sample[name])[0]
         if (
             len(prepared.modelled) > 1

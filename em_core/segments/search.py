@@ -5,33 +5,50 @@ by its partition instead: how well the other fits agree with it, how much it exp
 """
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.stats import entropy
 
 from em_core.caching import cached_property
 from em_core.engine.starts import Starter
-from em_core.kernels.layout import Floats, Ints
 from em_core.limits import MAX_K
 from em_core.models.preparation import prepare
 from em_core.progress import Progress, pulse
 from em_core.segments.candidates import Fit, quick_fits
-from em_core.segments.coordinates import OPT, coordinates_of
+from em_core.segments.coordinates import coordinates_of
 from em_core.segments.partitions import Partition, agreements
 from em_core.segments.preparation import Prepared
+from em_core.segments.starts import FirstPartitions
 from em_core.segments.views import View, views_of
 
+METHOD = (
+    "Mixtures with spherical, shared and free covariances were fitted by EM to the columns and to their leading "
+    "principal components, from several starts, for each number of segments. Unless the partition with the best "
+    "integrated completed likelihood (Biernacki, Celeux and Govaert, 2000) had a gap around every segment, the number "
+    "was chosen by a score that adds three things: that likelihood, the evenness of the segments' sizes, and the mean "
+    "adjusted Rand index (Hubert and Arabie, 1985) with the other partitions. More than one segment was reported only "
+    "if the rows showed a gap, or a mixture had a lower BIC than a single Gaussian copula (Hoff, 2007)."
+)
+
 USUAL_K, ROWS_A_SEGMENT = 9, 5
-K_MEANS_STARTS = 4
-EVIDENCE, BALANCE, OWN_COLUMNS = 0.35, 0.45, 0.02
+EVIDENCE, BALANCE = 0.5, 0.5  # their weights in the score, beside the agreement's 1
+NEAR_TIE = 0.02  # in the score: it goes to the model that is truer to the columns
 DECISIVE = 10.0  # in BIC (Kass and Raftery, 1995)
+
+
+class Entry(NamedTuple):
+    view: View
+    fit: Fit
+    partition: Partition
 
 
 @dataclass(frozen=True, eq=False)
 class Ranked:
-    fit: Fit
+    """`agreement` is with all the other fits, and `firmness` with those of the same K."""
+
     view: View
+    fit: Fit
     partition: Partition
     agreement: float
     firmness: float
@@ -47,85 +64,62 @@ class Ranked:
 class Search:
     def __init__(self, prepared: Prepared, covariance: str | None, noise: bool, seed: int) -> None:
         self.space = coordinates_of(prepared.sample, prepared.modelled, prepared.treatments)
-        self.views, self.covariance, self.seed = views_of(prepared, self.space, noise), covariance, seed
-        self._fits: dict[int, list[tuple[View, Fit, Partition]]] = {}
-
-    @cached_property
-    def _tree(self) -> Floats:
-        return linkage(self.space.points, "ward")
-
-    def _ward(self, k: int) -> Ints:
-        return fcluster(self._tree, k, "maxclust").astype(np.int64) - 1
+        self.views, self.seed = views_of(prepared, self.space, covariance, noise), seed
+        self._first, self._entries = FirstPartitions(self.space), dict[int, list[Entry]]()
 
     @cached_property
     def ks(self) -> list[int]:
+        """The usual ones, and those around the peak of the evidence for Ward's partitions, if that lies beyond."""
         most = max(min(len(self.space.points) // ROWS_A_SEGMENT, self.views[0].problem.distinct_rows(MAX_K)), 1)
-        ks = list(range(1, min(most, USUAL_K) + 1))
-        if most > USUAL_K:
-            best, peak = -np.inf, 1
-            for k in range(2, most + 1):
-                pulse()
-                if k > max(2 * peak, 2 * USUAL_K):
-                    break
-                if (evidence := Partition(self.space, self._ward(k)).evidence) > best:
-                    best, peak = evidence, k
-            ks += [k for k in (peak - 1, peak, peak + 1) if USUAL_K < k <= most]
-        return ks
-
-    def _fit(self, k: int) -> list[tuple[View, Fit, Partition]]:
-        random, fits = np.random.default_rng([self.seed, k]), []
-        starts = self._starts(k, random) if k > 1 else self._ward(1)[None]
-        for view in self.views:
-            own = quick_fits(view.problem, k, view.structures, starts, random)
-            fits += [(view, fit, Partition(self.space, fit.labels)) for fit in own]
-            if OPT.get("chain") and view is self.views[0] and own:
-                starts = np.array([*starts, *(fit.labels for fit in own[1:])])
-        return fits
-
-    def _starts(self, k: int, random: np.random.Generator) -> Ints:
-        starter, points = Starter(self.views[0].problem.varied(k=k), random), self.space.points
-        whitened, starts = points / points.std(axis=0), [self._ward(k)]
-        lead, d = self.space.leading, points.shape[1]
-        spaces = [points, *(whitened[:, :w] for w in sorted({min(w, d) for w in OPT.get("widths", lambda k, l, d: [max(l, k + 1)])(k, lead, d)}))]
-        if OPT.get("ics"):
-            w = whitened[:, :OPT["ics"]]
-            r = (w**2).sum(axis=1)
-            v, a = np.linalg.eigh((w.T / (r + 1e-3 * w.shape[1])) @ w)
-            spaces.append(w @ a[:, ::-1][:, : k - 1])
-        for space in spaces:
-            columns = np.ascontiguousarray(space.T)
-            ends = starter.cluster(columns, starter.spread_rows(OPT.get("km", K_MEANS_STARTS), columns, tries=3), rounds=10)
-            members = np.eye(k)[ends]
-            between = ((columns @ members) ** 2).sum(axis=1) / np.maximum(members.sum(axis=1), 1)
-            starts.append(ends[between.sum(axis=1).argmax()])
-        return np.array(starts)
+        best, peak, k = -np.inf, 1, 2
+        while most > USUAL_K and k <= min(2 * max(peak, USUAL_K), most):
+            pulse()
+            if (evidence := Partition(self.space, self._first.ward(k)).evidence) > best:
+                best, peak = evidence, k
+            k += 1
+        return [k for k in range(1, most + 1) if k <= USUAL_K or abs(k - peak) <= 1]
 
     def ranked(self, ks: list[int], report: Progress) -> list[Ranked]:
+        """Best first. A K has fits with a spurious component only if it has no others."""
         for at, k in enumerate(ks):
             report(sum(ks[:at]) / sum(ks), f"K = {k}")
-            if k not in self._fits:
-                self._fits[k] = self._fit(k)
-        entries = [one for k in ks for one in [e for e in self._fits[k] if e[1].sound] or self._fits[k]]
-        sizes = np.array([fit.cell.k for _, fit, _ in entries])
-        agree = agreements(np.array([fit.labels for _, fit, _ in entries]))
-        weights = (sizes > 1) / sizes + 1e-300
-        ranked = []
-        for at, (view, fit, partition) in enumerate(entries):
-            agreement, evidence = agree[at] @ weights / weights.sum(), partition.evidence
-            peers = np.delete(agree[at], at)[np.delete(sizes, at) == sizes[at]]
-            balance = entropy(partition.sizes) - np.log(sizes[at])
-            score = agreement + EVIDENCE * np.arcsinh(evidence) + BALANCE * balance + OWN_COLUMNS * (view is not self.views[0])
-            firmness = peers.mean() if len(peers) else 0.0
-            ranked.append(Ranked(fit, view, partition, agreement, firmness, evidence, balance, score))
-        return sorted(ranked, key=lambda one: -round(one.score, 6))
+            if k not in self._entries:
+                entries = self._fitted(k)
+                self._entries[k] = [entry for entry in entries if entry.fit.sound] or entries
+        ranked = _scored([entry for k in ks for entry in self._entries[k]])
+        return sorted(ranked, key=lambda one: (not one.view.wanted, -round(one.score, 6)))
 
-    def with_suitable_tails(self, one: Ranked) -> Ranked:
-        """With Student's t in place of the Gaussian, if BIC is decisive for it."""
-        problem, random = one.view.problem, np.random.default_rng(self.seed)
-        if not problem.layout.d or OPT.get("not"):
+    def _fitted(self, k: int) -> list[Entry]:
+        random = np.random.default_rng([self.seed, k])
+        starts = self._first.varied(Starter(self.views[0].problem.varied(k=k), random))
+        return [
+            Entry(view, fit, Partition(self.space, fit.labels))
+            for view in self.views
+            for fit in quick_fits(view.problem, k, view.structures, starts, random)
+        ]
+
+    def with_suitable_tails(self, one: Ranked, ranked: list[Ranked]) -> Ranked:
+        """With Student's t in place of the Gaussian, if BIC is decisive for it and the partition is no worse."""
+        view, random = one.view, np.random.default_rng(self.seed)
+        if view.is_summary or not view.problem.layout.d:
             return one
-        heavy = prepare(replace(problem.model, tails="student"), one.view.sample, None, None, False)
+        heavy = prepare(replace(view.problem.model, tails="student"), view.sample, None, None, drop_dependent=False)
         for fit in quick_fits(heavy, one.k, [one.fit.cell.structure.code], one.fit.labels[None], random):
             if fit.sound and fit.cell.bic < one.fit.cell.bic - DECISIVE:
-                return replace(one, fit=fit)
+                others = [Entry(other.view, other.fit, other.partition) for other in ranked if other is not one]
+                rival = _scored([Entry(view, fit, Partition(self.space, fit.labels)), *others])[0]
+                return rival if rival.score > one.score - NEAR_TIE else one
         return one
+
+
+def _scored(entries: list[Entry]) -> list[Ranked]:
+    """The fits of each K above 1 share a vote of 1/K."""
+    ks = np.array([entry.fit.cell.k for entry in entries])
+    agree, votes = agreements(np.array([entry.fit.labels for entry in entries])), (ks > 1) / ks / np.bincount(ks)[ks]
+    scored = []
+    for at, entry in enumerate(entries):
+        agreement, evidence = agree[at] @ votes / (votes.sum() or 1.0), entry.partition.evidence
+        peers, balance = np.delete(agree[at], at)[np.delete(ks, at) == ks[at]], entropy(entry.partition.sizes) - np.log(ks[at])
+        score = agreement + EVIDENCE * np.arcsinh(evidence) + BALANCE * balance - NEAR_TIE * entry.view.is_partial
+        scored.append(Ranked(*entry, agreement, peers.mean() if len(peers) else 0.0, evidence, balance, score))
+    return scored

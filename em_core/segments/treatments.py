@@ -141,7 +141,7 @@ def _measurement(
 ) -> Treatment:
     whys, end = [], 0 if counts[0] >= counts[-1] else -1
     rest, share = values[values != distinct[end]], counts[end] / len(values)
-    if distinct[end] == 0 and counts[end] > 1 and share < 0.25 and not restore_codes and _stand_far(rest):
+    if distinct[end] == 0 and counts[end] > 1 and share < 0.5 and not restore_codes and _stand_far(rest):
         treatment, values = replace(treatment, codes=(*treatment.codes, 0.0)), rest
     elif share >= PILE and counts[end] >= 5 * np.median(counts) and counts[end] > 2 * np.delete(counts, end).max():
         treatment, values = replace(treatment, pile=float(distinct[end])), rest

@@ -17,67 +17,102 @@ from em_core.limits import MAX_COLUMNS
 from em_core.models.estimation import Estimation
 from em_core.models.preparation import prepare
 from em_core.segments.cells import with_derived
-from em_core.segments.coordinates import OPT, ROWS_AN_AXIS, Coordinates
-from em_core.segments.derived import Bands, OffThePile, Recipe, free_name
+from em_core.segments.coordinates import ROWS_AN_AXIS, Coordinates
+from em_core.segments.derived import Bands, OffThePile, Recipe, Summary, free_name
 from em_core.segments.preparation import Prepared
 from em_core.segments.treatments import Treatment
-from em_core.wording import number
+from em_core.wording import counted, number
 
+OWN, STANDARDISED, MEASUREMENTS = "own", "standardised", "measurements"
+SPHERICAL, CORRELATED = ("EII",), ("EEE", "VVV")
 MOST_MEASUREMENTS, ROWS_A_MEASUREMENT = 40, 3
+FEW_EMPTY = 0.01  # of the rows
+
+Families = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """`problem` is on the searched rows of the columns, some of which are `derived` from the table's."""
+    """`problem` is on the `sample` of searched rows, some of whose columns are `derived` from the table's.
+
+    The fits of a view that is not `wanted` only vote.
+    """
 
     title: str
     derived: tuple[Recipe, ...]
     sample: pd.DataFrame
     problem: Estimation
     structures: tuple[str, ...]
+    wanted: bool = True
+
+    @property
+    def is_summary(self) -> bool:
+        return any(isinstance(recipe, Summary) for recipe in self.derived)
+
+    @property
+    def is_partial(self) -> bool:
+        return self.title not in (OWN, STANDARDISED)
+
+    @property
+    def sources(self) -> set[str]:
+        return {*self.sample, *(source for recipe in self.derived for source in recipe.sources)}
 
     def columns_of(self, values: pd.DataFrame) -> pd.DataFrame:
-        return with_derived(values, self.derived, {}, [])[list(self.problem.schema.columns)]
+        return with_derived(values, self.derived, {}, [])[list(self.sample)]
 
 
-def views_of(prepared: Prepared, space: Coordinates, noise: bool) -> list[View]:
-    """The leading principal components, and then the columns themselves unless they are too many for the rows."""
+def views_of(prepared: Prepared, space: Coordinates, covariance: str | None, noise: bool) -> list[View]:
+    """The leading principal components, and then the fullest view, which alone is wanted if a `covariance` is."""
 
-    def view(title: str, derived: list[Recipe], data: pd.DataFrame, families: dict[str, Any], *codes: str) -> View:
-        # Codes are gaps already, so whatever looks like one now is real.
-        model = Mixture(1, "full", families, noise=noise, restore_codes=tuple(families))
-        return View(title, (*prepared.dummies, *derived), data[list(families)], prepare(model, data[list(families)], None, None, False), codes)
+    def view(title: str, derived: list[Recipe], data: pd.DataFrame, families: Families, codes: tuple[str, ...]) -> View:
+        # Missing-value codes are gaps already, so whatever looks like one now is real.
+        model, sample = Mixture(1, "full", families, noise=noise, restore_codes=tuple(families)), data[list(families)]
+        return View(title, tuple(derived), sample, prepare(model, sample, None, None, drop_dependent=False), codes)
 
-    def components(count: int, *codes: str) -> View:
+    def components(count: int) -> View:
         summary = space.summary.leading(count)
         data = pd.DataFrame(space.points[:, :count], columns=list(summary.names))
-        return view(f"{count} principal components", [summary], data, dict.fromkeys(data, "gaussian"), *codes)
+        families, derived = dict.fromkeys(summary.names, "gaussian"), [*prepared.dummies, summary]
+        return view(counted(count, "principal component"), derived, data, families, SPHERICAL + CORRELATED)
 
-    leading, sample = components(space.leading, "EII", "EEE", "VVV"), prepared.sample
+    views = [components(space.leading)]
+    if _is_wide(prepared):
+        views += [components(space.points.shape[1])] if space.points.shape[1] > space.leading else []
+    else:
+        hurdles, families = _own_columns(prepared)
+        data, derived = with_derived(prepared.sample, hurdles, {}, []), [*prepared.dummies, *hurdles]
+        views.append(view(OWN, derived, data, families, CORRELATED))
+        measured = views[-1].problem.schema.gaussian
+        if len(measured) > 1:
+            scaled = {name: _standardised(name, families[name], data[name].to_numpy()) for name in measured}
+            views.append(view(STANDARDISED, derived, data, families | scaled, SPHERICAL))
+        plain = {name: families[name] for name in measured if name in prepared.values}
+        if 1 < len(plain) < len(families) and _can_do_with(prepared, list(plain)):
+            empty = data[list(plain)].isna().all(axis=1)
+            data.loc[empty, list(plain)] = data[list(plain)].median().to_numpy()
+            views.append(view(MEASUREMENTS, [], data, plain, CORRELATED))
+    if covariance is None:
+        return views
+    fullest = views[:2][-1]
+    return [replace(each, structures=(covariance,)) if each is fullest else replace(each, wanted=False) for each in views]
+
+
+def _is_wide(prepared: Prepared) -> bool:
+    """Whether the columns are too many for the rows to tell their correlations, or for the engine."""
     measurements = sum(one.how in ("measurement", "skewed") for one in prepared.modelled)
-    width = sum(1 + (one.pile is not None) for one in prepared.modelled)
-    if width > MAX_COLUMNS or measurements > np.clip(len(sample) // ROWS_A_MEASUREMENT, ROWS_AN_AXIS, MOST_MEASUREMENTS):
-        axes = space.points.shape[1]
-        return [leading, components(axes, "EII", "EEE", "VVV")] if axes > space.leading else [leading]
-    derived, families = _own_columns(prepared)
-    data = with_derived(sample, derived, {}, [])
-    scaled = {name: _standardised(name, family, data[name].to_numpy()) for name, family in families.items()}
-    views = [leading, view("its own", derived, data, families, "EEE", "VVV", *OPT.get("more", ()))]
-    if sum(scaled[name] is not families[name] for name in families) > 1:
-        views.append(view("its own, standardised", derived, data, scaled, "EII"))
-    cont = {n: f for n, f in families.items() if scaled[n] is not f and n in sample}
-    if OPT.get("cont") and 1 < len(cont) < len(families):
-        views.append(view("measurements", [], data.fillna(data[list(cont)].mean()), cont, "EEE", "VVV"))
-    if OPT.get("pcs") and space.points.shape[1] > space.leading and len(cont) < len(families):
-        views.append(components(space.points.shape[1], *OPT["pcs"]))
-    if OPT.get("raw") and any(isinstance(f, BoxCox) for f in families.values()):
-        views.append(view("raw", derived, data, {n: "gaussian" if isinstance(f, BoxCox) else f for n, f in families.items()}, "EEE", "VVV"))
-    return views
+    most = np.clip(len(prepared.sample) // ROWS_A_MEASUREMENT, ROWS_AN_AXIS, MOST_MEASUREMENTS)
+    return measurements > most or sum(1 + (one.pile is not None) for one in prepared.modelled) > MAX_COLUMNS
 
 
-def _own_columns(prepared: Prepared) -> tuple[list[Recipe], dict[str, Any]]:
+def _can_do_with(prepared: Prepared, names: list[str]) -> bool:
+    """Whether these columns alone place nearly every row, and include all that the caller asked for."""
+    asked = {one.column for one in prepared.modelled if one.chosen}
+    return asked <= set(names) and prepared.sample[names].isna().all(axis=1).mean() < FEW_EMPTY
+
+
+def _own_columns(prepared: Prepared) -> tuple[list[Recipe], Families]:
     derived: list[Recipe] = []
-    families: dict[str, Any] = {}
+    families: Families = {}
     joined = {recipe.names[0]: len(recipe.sources) for recipe in prepared.dummies}
     for treatment in prepared.modelled:
         name, sample = treatment.column, prepared.sample[treatment.column]
@@ -98,10 +133,12 @@ def _own_columns(prepared: Prepared) -> tuple[list[Recipe], dict[str, Any]]:
 
 def _family(treatment: Treatment, whole: pd.Series, sample: pd.Series) -> Any:
     """Levels come from the `whole` column, as the searched rows may lack a rare one."""
-    if treatment.how == "count" and OPT.get("count"):
-        return OPT["count"]
-    if treatment.how in ("category", "rating", "count"):
-        kind = Ordinal if treatment.how != "category" and OPT.get("ord") else Categorical
+    if treatment.how == "count":
+        counts = sample.value_counts()
+        has_extra_zeros = counts.get(1, 0) < min(counts.get(0, 0), counts[counts.index > 1].max())
+        return "zero_inflated_poisson" if has_extra_zeros else "negative_binomial"
+    if treatment.how in ("category", "rating"):
+        kind = Ordinal if treatment.how == "rating" else Categorical
         return kind(levels=kind().for_column(treatment.column, whole).levels)
     if treatment.period:
         return VonMises(period=treatment.period)
@@ -110,13 +147,11 @@ def _family(treatment: Treatment, whole: pd.Series, sample: pd.Series) -> Any:
     return BoxCox(treatment.power, treatment.shift, float(sample.median() + treatment.shift) if treatment.power else 1.0)
 
 
-def _standardised(name: str, family: Any, values: Floats) -> Any:
+def _standardised(name: str, family: Any, values: Floats) -> BoxCox:
     """A spherical component means nothing in columns of different units."""
     if family == "gaussian":
         return BoxCox(1.0, -float(np.nanmean(values) - np.nanstd(values)), float(np.nanstd(values)))
-    if isinstance(family, BoxCox):
-        return replace(family, spread=float(np.nanstd(family.forward(name, values))))
-    return family
+    return replace(family, spread=float(np.nanstd(family.forward(name, values))))
 
 
 def _hurdle(treatment: Treatment, sample: Floats, taken: Collection[str]) -> list[Recipe]:

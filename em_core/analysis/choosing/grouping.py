@@ -24,7 +24,7 @@ Group = tuple[int, ...]
 
 ALONG = expit(np.linspace(-12, 12, 97))[:, None]
 # The density at a pass, as a share of that at the lower peak.
-GAP = 0.2  # Hennig's (2010) ridgeline ratio: two equal Gaussians reach it at 4.3 standard deviations
+GAP = 1 / 6  # about Hennig's (2010) ridgeline ratio: two equal Gaussians reach it at 4.5 standard deviations
 DIP = 0.75  # Gaussians that patch a flat shape leave ripples, so a dip counts only if the rows show it too
 FEWEST_ROWS, MOST_ROWS = 6.5, 20_000
 
