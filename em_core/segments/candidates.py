@@ -52,7 +52,9 @@ def quick_fits(
     vectors = starter.from_labels(labellings if source is None else labellings[:, source], structures=structures)
     candidates = Candidates.of(problem, vectors).advanced(RACING_STEPS, enough).leaders(1).converged(MOST_LEAPS, enough)
     fits = []
-    for vector, statistics, start, sound in zip(*candidates.state, candidates.starts, candidates.admissible, strict=True):
+    for vector, statistics, start, sound in zip(
+        *candidates.state, candidates.starts, candidates.admissible, strict=True
+    ):
         structure = next(each for each in structures if each.constraints == tuple(constraints(vector)))
         chances = observations.in_source_order(problem.responsibilities(vector))
         certainties, params, first = chances.max(axis=1), problem.read(vector), vector.copy()

@@ -110,7 +110,9 @@ def modelled_cells(segmentation: "Segmentation", table: pd.DataFrame) -> Modelle
             transform = family.transform(name) if isinstance(family, Gaussian) else None
             takes = family if isinstance(family, Univariate) and not isinstance(family, Levelled) else transform
             column = _numbers(source, column, name in logged, schema.codes.get(name, ()), takes, set_aside)
-        columns[name] = _categories(source, column, family.levels, set_aside) if isinstance(family, Levelled) else column
+        columns[name] = (
+            _categories(source, column, family.levels, set_aside) if isinstance(family, Levelled) else column
+        )
     return ModelledCells(pd.DataFrame(columns, copy=False), sources, set_aside)
 
 

@@ -41,5 +41,3 @@ def _stem(names: list[str]) -> str:
     """Their common beginning, up to its last separator."""
     common = os.path.commonprefix(names)  # noqa: RUF071 (these are not paths)
     return common[: max(common.rfind(separator) for separator in " _.:=-") + 1]
-
-

@@ -207,7 +207,9 @@ def _conclude(work: _Work, asked: int | None, report: Progress) -> FoundSegments
     )
 
 
-def _converged(work: _Work, ranked: list[Ranked], k: int, report: Progress) -> tuple[Ranked, pd.DataFrame, Result, Params]:
+def _converged(
+    work: _Work, ranked: list[Ranked], k: int, report: Progress
+) -> tuple[Ranked, pd.DataFrame, Result, Params]:
     """The best candidate that holds on all the rows, and its start, with the largest component first."""
     order, weights = work.prepared.rows.order, work.prepared.rows.weights
     settings: dict[str, Any] = {"eps1": 1e-3, "eps2": 1e-6 * len(order), "max_iter": 50, "accelerate": True}
@@ -232,5 +234,3 @@ def _table(ranked: list[Ranked], chosen: Ranked) -> pd.DataFrame:
     table = table_of([replace(one.fit.cell, score=at) for at, one in enumerate(ranked)])
     measures = {name: [getattr(one, name) for one in ranked] for name in ("agreement", "evidence", "balance", "score")}
     return table.drop(columns=["guarded_bic", "note"]).assign(columns=[one.view.title for one in ranked], **measures)
-
-

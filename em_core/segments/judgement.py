@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from em_core.analysis.choosing.separation import FEW_ROWS, kind_of, how_separated
+from em_core.analysis.choosing.separation import FEW_ROWS, how_separated, kind_of
 from em_core.analysis.choosing.verdict import Verdict, in_words
 from em_core.engine.result import Result
 from em_core.findings import Finding
@@ -66,13 +66,10 @@ def verdict_on(chosen: Ranked, ranked: list[Ranked], result: Result, has_groups:
 
 
 def findings_on(prepared: Prepared, chosen: Ranked, result: Result) -> Iterator[Finding]:
-    sample = prepared.sample
-    for name in (treatment.column for treatment in prepared.modelled if treatment.nominal and chosen.k > 1 and treatment.column in chosen.view.sources):
-        codes = pd.factorize(sample[name])[0]
-        if (
-            len(prepared.modelled) > 1
-            and agreements(np.array([codes, chosen.fit.labels])[:, codes >= 0])[0, 1] > THE_SAME
-        ):
+    categories = [one.column for one in prepared.modelled if one.nominal and one.column in chosen.view.sources]
+    for name in categories if chosen.k > 1 and len(prepared.modelled) > 1 else ():
+        codes = pd.factorize(prepared.sample[name])[0]
+        if name in prepared.values and agreements(np.array([codes, chosen.fit.labels])[:, codes >= 0])[0, 1] > THE_SAME:
             message = (
                 f"The segments nearly repeat column {quoted(name)}. To see what else divides the rows, use that "
                 "column only to describe."

@@ -14,7 +14,7 @@ from em_core.segments.finding import FoundSegments
 from em_core.segments.segmentation import Segmentation
 
 Moments = tuple[np.ndarray, Floats]
-"""Means and variances, (measures, segments). A level counts as 0 or 1, and a direction as a point on the unit circle."""
+"""Means and variances, (measures, segments). A level counts as 0 or 1, and a direction as a point on a circle."""
 
 
 class Measure(NamedTuple):
@@ -35,7 +35,9 @@ class ModelMoments:
             if name in levels:
                 self.measures += [Measure("category", name, level) for level in levels[name]]
             else:
-                self.measures.append(Measure("geometric mean", logged[name]) if name in logged else Measure("mean", name))
+                self.measures.append(
+                    Measure("geometric mean", logged[name]) if name in logged else Measure("mean", name)
+                )
 
     def __call__(self, params: Params, rows: Ints | None = None, counts: Floats | None = None) -> Moments:
         segmentation = self.segmentation

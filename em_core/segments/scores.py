@@ -144,7 +144,8 @@ def score(segmentation: "Segmentation", table: pd.DataFrame, sequences: Any, ord
         labels = in_table_order(model.decode(problem, point))
     findings = [_finding(unfit, model.independent_rows) for unfit in cells.set_aside]
     far = {}
-    for name, source in cells.sources.items():
+    for name in (name for name in segmentation.columns if name not in segmentation.levels):
+        source = cells.sources[name]
         outside, far[source] = _outside(segmentation, name, problem.observations.columns[name], order)
         findings += _about_outside(source, outside, far[source], int(cells.data[name].count()))
     notes = _notes(cells.set_aside, empty, unplaced, far)

@@ -119,7 +119,10 @@ def _scored(entries: list[Entry]) -> list[Ranked]:
     scored = []
     for at, entry in enumerate(entries):
         agreement, evidence = agree[at] @ votes / (votes.sum() or 1.0), entry.partition.evidence
-        peers, balance = np.delete(agree[at], at)[np.delete(ks, at) == ks[at]], entropy(entry.partition.sizes) - np.log(ks[at])
+        peers, balance = (
+            np.delete(agree[at], at)[np.delete(ks, at) == ks[at]],
+            entropy(entry.partition.sizes) - np.log(ks[at]),
+        )
         score = agreement + EVIDENCE * np.arcsinh(evidence) + BALANCE * balance - NEAR_TIE * entry.view.is_partial
         scored.append(Ranked(*entry, agreement, peers.mean() if len(peers) else 0.0, evidence, balance, score))
     return scored

@@ -9,33 +9,25 @@ from em_core.kernels.layout import Floats, Ints
 from em_core.segments.coordinates import Coordinates
 
 TRIES, ROUNDS = 4, 10  # of k-means in each geometry
-AXES_TO_TURN = 10
 
 
 class FirstPartitions:
     def __init__(self, space: Coordinates) -> None:
         self.space, self._tree = space, linkage(space.points, "ward")
         self._whitened = space.points / space.points.std(axis=0)
-        self._invariant = invariant_coordinates(self._whitened[:, :AXES_TO_TURN])
 
     def ward(self, k: int) -> Ints:
         return fcluster(self._tree, k, "maxclust").astype(np.int64) - 1
 
     def varied(self, starter: Starter) -> Ints:
-        """(starts, n): Ward's, and k-means of the points as they are, whitened, and in invariant coordinates."""
+        """(starts, n): Ward's, and k-means of the points as they are and of some leading axes whitened."""
         k, points = starter.k, self.space.points
         if k == 1:
             return self.ward(1)[None]
         widths = sorted({min(width, points.shape[1]) for width in (self.space.leading, k + 1, 2 * k + 2)})
-        geometries = [points, *(self._whitened[:, :width] for width in widths), self._invariant[:, : k - 1]]
+        geometries = [points, *(self._whitened[:, :width] for width in widths)]
         starts = [self.ward(k), *(_k_means(starter, np.ascontiguousarray(each.T)) for each in geometries)]
         return np.array(list({pd.factorize(labels)[0].tobytes(): labels for labels in starts}.values()))
-
-
-def invariant_coordinates(whitened: Floats) -> Floats:
-    """The axes of lightest tails first, which is where groups of like size lie (Tyler et al., 2009)."""
-    directions = whitened / np.sqrt((whitened**2).sum(axis=1, keepdims=True) + 1e-3 * whitened.shape[1])
-    return whitened @ np.linalg.eigh(directions.T @ directions)[1][:, ::-1]
 
 
 def _k_means(starter: Starter, columns: Floats) -> Ints:

@@ -82,6 +82,8 @@ def views_of(prepared: Prepared, space: Coordinates, covariance: str | None, noi
         hurdles, families = _own_columns(prepared)
         data, derived = with_derived(prepared.sample, hurdles, {}, []), [*prepared.dummies, *hurdles]
         views.append(view(OWN, derived, data, families, CORRELATED))
+        # Components that leave nothing out only repeat the columns, and their clipped scores hide noise.
+        views[0] = replace(views[0], wanted=space.leading < len(space.summary.loadings) and not noise)
         measured = views[-1].problem.schema.gaussian
         if len(measured) > 1:
             scaled = {name: _standardised(name, families[name], data[name].to_numpy()) for name in measured}
@@ -94,7 +96,9 @@ def views_of(prepared: Prepared, space: Coordinates, covariance: str | None, noi
     if covariance is None:
         return views
     fullest = views[:2][-1]
-    return [replace(each, structures=(covariance,)) if each is fullest else replace(each, wanted=False) for each in views]
+    return [
+        replace(each, structures=(covariance,)) if each is fullest else replace(each, wanted=False) for each in views
+    ]
 
 
 def _is_wide(prepared: Prepared) -> bool:
@@ -144,7 +148,9 @@ def _family(treatment: Treatment, whole: pd.Series, sample: pd.Series) -> Any:
         return VonMises(period=treatment.period)
     if treatment.power is None:
         return "gaussian"
-    return BoxCox(treatment.power, treatment.shift, float(sample.median() + treatment.shift) if treatment.power else 1.0)
+    return BoxCox(
+        treatment.power, treatment.shift, float(sample.median() + treatment.shift) if treatment.power else 1.0
+    )
 
 
 def _standardised(name: str, family: Any, values: Floats) -> BoxCox:

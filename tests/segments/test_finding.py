@@ -1,10 +1,15 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.stats import circmean
 from sklearn.metrics import adjusted_rand_score
 
 import em_core as em
-from tests.made_up import groups
+from benchmarks.business import customers
+from em_core.segments import describe
+from tests.made_up import groups, with_gaps
 
 
 def random(seed=0):
@@ -45,3 +50,157 @@ def test_em_finds_the_segments_again_from_their_start():
     again = em.run(found.model, found.data, found.start, weights=found.weights)
     assert again.log_likelihood == pytest.approx(found.choice.best.log_likelihood, abs=0.05)
     np.testing.assert_allclose(again.params.means, found.params.means, atol=0.05)
+
+
+def untidy(seed=0, n=400):
+    """Two segments, in a column of every kind."""
+    draw, labels = random(seed), np.arange(n) % 2
+    plan = np.where(draw.random(n) < 0.8, labels, 2)
+    table = pd.DataFrame(
+        {
+            "id": np.arange(n),
+            "spend": draw.lognormal(3 + 2 * labels, 0.45),
+            "tip": draw.lognormal(1 + labels, 0.4) * (draw.random(n) < 0.6 + 0.3 * labels),
+            "age": np.where(draw.random(n) < 0.05, -77, draw.normal(30 + 25 * labels, 4).round()),
+            "visits": draw.poisson(0.6 + 3 * labels),
+            "stars": np.clip(draw.normal(2.3 + 1.6 * labels).round(), 1, 5),
+            "region": np.where(draw.random(n) < 0.6, 1 + 2 * labels, draw.integers(1, 5, n)),
+            "direction": np.degrees(draw.vonmises(2 * labels, 3)) % 360,
+            "shoe": draw.normal(40, 3, n),
+            **{f"plan_{name}": 1 * (plan == at) for at, name in enumerate("abc")},
+        }
+    )
+    return table, labels
+
+
+@pytest.fixture(scope="module")
+def found():
+    return em.find_segments(untidy()[0], covariance="EEE")
+
+
+def test_each_column_is_modelled_as_what_it_is(found):
+    table, labels = untidy()
+    assert agreement(found, table, labels) > 0.98
+    hows = [found.treatments[name].how for name in ("id", "spend", "visits", "stars", "region", "direction", "shoe")]
+    assert hows == ["left out", "skewed", "count", "rating", "category", "angle", "describe only"]
+    assert (found.treatments["age"].codes, found.treatments["tip"].pile) == ((-77,), 0)
+    assert found.schema.measurements.transform("spend").power == 0
+    assert [found.schema.families[name].name for name in ("stars", "direction", "plan")] == [
+        "ordinal",
+        "von_mises",
+        "categorical",
+    ]
+
+
+def test_profiles_are_of_the_tables_own_columns_in_its_units(found):
+    table = untidy()[0].replace(-77, np.nan)
+    profiles, by_segment = em.profile(found), table.groupby(found.score(table).labels)
+    values = dict(zip(profiles.measures, profiles.values, strict=True))
+    for name in "spend", "tip", "age", "shoe":
+        np.testing.assert_allclose(values["mean", name, None], by_segment[name].mean(), rtol=0.01)
+    np.testing.assert_allclose(
+        values["category", "region", 3], by_segment.region.agg(lambda x: (x == 3).mean()), atol=0.01
+    )
+    directions = by_segment.direction.agg(lambda x: circmean(x, 360))
+    np.testing.assert_allclose(values["mean direction", "direction", None], directions, atol=1)
+    sure, at = profiles.with_intervals(draws=100), profiles.measures.index(("mean", "shoe", None))
+    np.testing.assert_allclose(sure.high[at] - sure.low[at], 2 * 1.96 * by_segment.shoe.sem(), rtol=0.3)
+
+
+def wide(rows=60, columns=300):
+    labels = np.arange(rows) % 3
+    table = pd.DataFrame(random().normal(size=(rows, columns)) + random(1).normal(size=(3, columns))[labels])
+    return table.add_prefix("gene ").assign(site=np.array(["North", "South", "East"])[labels]), labels
+
+
+def test_columns_past_the_engines_limit_are_summarised_and_not_cut():
+    table, labels = wide()
+    table.iloc[:, :200] = random(2).normal(size=(60, 200))
+    found = em.find_segments(table.drop(columns="site"))
+    assert agreement(found, table, labels) == 1
+    assert "summarised" in [finding.kind for finding in found.findings]
+
+
+@pytest.mark.parametrize("make", [untidy, wide])
+def test_derived_columns_are_saved_and_made_again_from_new_rows(make):
+    table = make()[0]
+    found = em.find_segments(table.iloc[10:], covariance="EEE")
+    loaded, new = em.load_model(em.save_model(found)), table.iloc[:10]
+    retyped = new.rename(columns=str.upper).map(lambda cell: cell.lower() if isinstance(cell, str) else cell)
+    assert loaded.derived == found.derived != ()
+    np.testing.assert_allclose(loaded.score(retyped).log_densities, found.score(new).log_densities)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_row_order_column_order_and_units_change_nothing(seed):
+    table = customers(seed, rows=300)[0].drop(columns="customer_id")
+    other = table.sample(frac=1, random_state=1).iloc[:, ::-1]
+    other = other.assign(spend=other.spend * 1e6, basket=other.basket / 1e4, score=other.score * 3 + 100)
+    first, second = (em.find_segments(each).score(each.sort_index()).labels for each in (table, other))
+    np.testing.assert_array_equal(first, second)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_business_table_gets_its_planted_segments_or_one(seed):
+    table, labels = customers(seed, rows=600)
+    assert agreement(em.find_segments(table), table, labels) > 0.8
+    assert em.find_segments(customers(seed, planted=False, rows=300)[0]).verdict.kind == "one group"
+
+
+@pytest.mark.parametrize(("apart", "kind"), [(7, "separate"), (3.3, "overlapping"), (0, "one group")])
+def test_the_verdict_is_one_of_three_kinds(apart, kind):
+    found = em.find_segments(blobs(900, apart=apart)[0])
+    assert (found.verdict.kind, len(found.names)) == (kind, 3 if apart else 1)
+
+
+def test_k_goes_past_nine_while_there_are_groups():
+    centres = 8 * np.array([(x, y) for x in range(4) for y in range(3)])
+    assert len(em.find_segments(random().normal(centres.repeat(30, axis=0))).names) == 12
+
+
+def test_heavy_tails_get_students_t_and_no_segment_of_their_own():
+    labels = np.arange(900) % 2
+    rows = random().normal(size=(900, 3)) / np.sqrt(random(1).chisquare(3, (900, 1)) / 3) + 6 * labels[:, None]
+    found = em.find_segments(rows)
+    assert (len(found.names), found.model.tails) == (2, "student")
+
+
+def test_segments_that_repeat_a_category_and_noise_that_takes_a_third_are_findings():
+    table, labels = blobs()
+    kinds = [
+        finding.kind for finding in em.find_segments(table.assign(shop=labels.astype(str)), covariance="EEE").findings
+    ]
+    assert "repeats_category" in kinds
+    scattered = pd.concat([table, pd.DataFrame(random().uniform(-20, 60, (170, 2)), columns=["a", "b"])])
+    assert "much_noise" in [finding.kind for finding in em.find_segments(scattered, 3, noise=True).findings]
+
+
+def test_a_value_far_outside_what_was_fitted_gets_a_note_and_filled_counts_are_whole(found):
+    table = untidy()[0].head(6).astype(float)
+    table.loc[0, "spend"], table.loc[1, "age"], table.loc[2, ["visits", "stars", "age"]] = -999, 400, np.nan
+    scores = found.score(table)
+    assert scores.notes[0].startswith("Not used: “spend”")
+    assert scores.notes[1].startswith("Doubtful: “age” is far outside")
+    assert scores.notes[2:].isna().all()
+    assert (scores.impute()[0].loc[2, ["visits", "stars", "age"]].astype(float) % 1 == 0).all()
+
+
+def test_a_middle_segment_is_middling_although_the_others_cancel_out():
+    rows = pd.DataFrame({"spend": random().normal(np.repeat([10, 50, 90], [300, 200, 100]), 3)})
+    assert describe(em.profile(em.find_segments(rows)))[1].startswith("Middling “spend” (")
+
+
+@settings(max_examples=20, deadline=None, derandomize=True)
+@given(
+    n=st.sampled_from([12, 30, 96]),
+    columns=st.sets(st.sampled_from(["tip", "age", "visits", "stars", "region", "direction", "plan_a"])),
+    gaps=st.sampled_from([0, 0.2]),
+    k=st.sampled_from([None, 1, 7]),
+    seed=st.integers(0, 99),
+)
+def test_any_table_and_any_k_that_the_rows_allow_get_an_answer(n, columns, gaps, k, seed):
+    table = with_gaps(untidy(seed, n)[0][["spend", *sorted(columns)]], gaps, seed)
+    found = em.find_segments(table, k)
+    assert len(found.names) == (k or found.best_k)
+    assert found.score(table).placed[found.data.notna().any(axis=1)].all()
+    assert "nan" not in " ".join([str(found.verdict), *describe(em.profile(found))])

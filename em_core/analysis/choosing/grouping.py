@@ -86,7 +86,9 @@ def ellipses_of(problem: Estimation, vector: Floats) -> Ellipses:
     observations, some = problem.observations, spread_rows(problem.observations.n, MOST_ROWS)
     chances, weights = problem.responsibilities(vector)[:, :k], observations.stored_weights
     names = [*problem.schema.gaussian, *(family.column for family in others)]
-    rows = np.array([observations.stored(name)[some] for name in names], float).reshape(len(names), len(weights[some])).T
+    rows = (
+        np.array([observations.stored(name)[some] for name in names], float).reshape(len(names), len(weights[some])).T
+    )
     rows = np.where(np.isnan(rows), chances[some] @ means, rows)
     return Ellipses(
         weights @ chances + 1e-300,
