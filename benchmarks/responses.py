@@ -35,7 +35,7 @@ STOPS = {
     "Fit": Stop("/", _PLAYER, typing("Components, K", "4", "5")),
     "Data": Stop("/data", '[data-testid="stPlotlyChart"] .main-svg', pressing("tab", "Rows", "Columns")),
     "Starts": Stop("/starts", _PLAYER, typing("Components, K", "5", "2")),
-    "Choose K": Stop("/choose-k", ".st-key-choose-result .js-plotly-plot", typing("Try K from 1 up to", "5", "6")),
+    "Choose K": Stop("/choose-k", ".st-key-choose-grid .js-plotly-plot", typing("Try K from 1 up to", "5", "6")),
     "Segments": Stop("/segments", ".st-key-segments-result h3", pressing("tab", "Scatter matrix", "Profiles")),
     "Sequences": Stop("/sequences", _PLAYER, typing("States, K", "4", "2")),
     "Three coins": Stop("/three-coins", _PLAYER, typing("Start 2", "0.3, 0.6, 0.7", "0.4, 0.5, 0.7"), False),

@@ -1,5 +1,6 @@
 """Expectation-maximisation for mixtures and hidden Markov models."""
 
+from em_core.analysis.assessment.enumeration import enumerate_classes
 from em_core.analysis.choosing.choice import Choice, select
 from em_core.analysis.choosing.verdict import Verdict
 from em_core.analysis.resampling.ratio_test import likelihood_ratio_test
@@ -64,6 +65,7 @@ __all__ = [
     "StandardErrors",
     "Verdict",
     "VonMises",
+    "enumerate_classes",
     "export",
     "family_titles",
     "find_segments",

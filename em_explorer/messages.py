@@ -26,7 +26,8 @@ def input_errors() -> Iterator[None]:
 
 
 def _with_its_place(finding: Finding) -> str:
-    return markdown_text(finding) + (" That is done on the Data page." if finding.kind == "missing_code" else "")
+    place = " That is done on the Data page, or under Columns on Segments."
+    return markdown_text(finding) + place * (finding.kind == "missing_code")
 
 
 def show_findings(findings: Iterable[Finding], skip: Collection[str] = ()) -> None:

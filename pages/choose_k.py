@@ -1,17 +1,29 @@
-"""The Choose K page: how many groups the data holds, and a mixture as a model of a density."""
+"""The Choose K page: the grounds for the number of segments, and a mixture as a model of a density."""
 
 import streamlit as st
 
-from em_explorer.messages import show_findings
-from em_explorer.views.choose_k.checks import ratio_test, stability_table
-from em_explorer.views.choose_k.criteria import cells_table, criteria_chart, growing_chart
+from em_explorer.pictures.criteria import score_figure
+from em_explorer.pictures.segments import about_the_picture, segments_figure
+from em_explorer.text import markdown_text
+from em_explorer.views.choose_k.checks import checks_tab
+from em_explorer.views.choose_k.criteria import criteria_tab
 from em_explorer.views.choose_k.density import density_lesson
-from em_explorer.views.choose_k.grid_controls import grid_controls
-from em_explorer.views.choose_k.leaders import leading_fits, next_steps
+from em_explorer.views.choose_k.journal import journal_tab
+from em_explorer.views.segments.controls import segment_controls
+from em_explorer.views.segments.summary import next_steps, show_doubts, show_verdict
+from em_explorer.widgets.figures import show_figure
 from em_explorer.widgets.layout import side_and_main
+from em_explorer.widgets.reveal import go_to
 from em_explorer.widgets.source_picker import source_picker
-from em_explorer.widgets.verdict import IN_THE_VERDICT, show_verdict
-from em_explorer.workspace.choice import current_choice
+from em_explorer.widgets.tabs import show_open_tab
+from em_explorer.workspace.found import current_found
+
+# Each takes what was found. Only the open tab is drawn.
+TABS = {"Every fit, by BIC": criteria_tab, "Checks": checks_tab, "For a journal": journal_tab}
+ABOUT_THE_SCORE = (
+    "The score goes up when other ways of cutting the rows agree with this one and when it explains much, and down "
+    "when a segment is a scrap."
+)
 
 groups, density = st.tabs(["How many groups?", "A mixture as a density model"], key="choose-tab", on_change="rerun")
 
@@ -24,26 +36,25 @@ with groups:
     side, main = side_and_main()
 
 with side:
-    dataset = source_picker()
-    grid_controls(dataset)
+    segment_controls("choose", source_picker())
 
-with main.container(key="choose-status"), growing_chart() as watch:
-    choice = current_choice(watch)
+with main.container(key="segments-status", gap=None):
+    found = current_found()
 
-if choice is not None:
-    with main.container(key="choose-result"):
-        with st.container(key="choose-verdict", gap="xsmall"):
-            show_verdict(choice)
-        next_steps(choice, dataset)
-        criteria, pictures = st.columns([2, 3], gap="medium")
-        with criteria:
-            criteria_chart(choice, dataset)
-        with pictures:
-            leading_fits(choice, dataset)
-        show_findings(choice.best.findings, skip=IN_THE_VERDICT)
-        cells_table(choice, dataset)
-        testing, resampling = st.columns(2, gap="medium")
-        with testing:
-            ratio_test(choice, dataset)
-        with resampling:
-            stability_table(choice, dataset)
+if found is not None:
+    with main.container(key="segments-result"):
+        show_verdict(found)
+        show_doubts(found)
+        if next_steps(found).button(
+            "Describe and export the segments", type="primary", icon=":material/arrow_forward:"
+        ):
+            go_to("segments")
+        picture, scores = st.columns(2, gap="medium")
+        with picture:
+            show_figure(segments_figure(found.segments).update_layout(showlegend=False), "choose-segments", 240)
+            st.caption(markdown_text(about_the_picture(found.segments)))
+        if found.segments.best_k > 1:
+            with scores:
+                show_figure(score_figure(found.segments), "choose-scores", 240)
+                st.caption(ABOUT_THE_SCORE)
+        show_open_tab("choose-grounds", TABS, found)

@@ -6,7 +6,7 @@ from em_explorer.messages import show_findings
 from em_explorer.views.data.hidden_cells import hidden_cells
 from em_explorer.views.fit.awaited_run import is_awaited, run_behind_its_start
 from em_explorer.views.fit.best_start import best_start_button, best_start_word
-from em_explorer.views.fit.current_run import adopt_link, current_run, fit_controls
+from em_explorer.views.fit.current_run import adopt_link, current_run, fit_controls, say_if_as_modelled
 from em_explorer.views.fit.effects import effects_tab
 from em_explorer.views.fit.tabs import parameters_tab, show_player, stopping_tab, trace_tab
 from em_explorer.views.learn.paper import work_tab
@@ -31,6 +31,7 @@ side, main = side_and_main()
 
 with side:
     source_picker()
+    say_if_as_modelled()
     controls = fit_controls()
     controls.k()
     controls.start()

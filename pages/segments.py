@@ -3,21 +3,22 @@
 import streamlit as st
 
 from em_explorer.views.segments.checks import compare_tab, rows_tab
+from em_explorer.views.segments.columns import columns_tab
+from em_explorer.views.segments.controls import segment_controls
 from em_explorer.views.segments.model import current_segments
-from em_explorer.views.segments.naming import segment_lines, with_given_names
-from em_explorer.views.segments.overrides import model_controls
+from em_explorer.views.segments.naming import segment_lines
 from em_explorer.views.segments.profile_views import matrix_tab, profiles_tab
 from em_explorer.views.segments.reuse import score_tab, script_tab
-from em_explorer.views.segments.summary import show_data_findings, show_doubts, show_summary
+from em_explorer.views.segments.summary import next_steps, show_data_findings, show_doubts, show_verdict
 from em_explorer.widgets.downloads import export_buttons, model_button
 from em_explorer.widgets.layout import side_and_main
-from em_explorer.widgets.modelled import show_columns
 from em_explorer.widgets.source_picker import source_picker
 from em_explorer.widgets.tabs import show_open_tab
 
 # Each takes the segments. Only the open tab is drawn.
 TABS = {
     "Profiles": profiles_tab,
+    "Columns": columns_tab,
     "Scatter matrix": matrix_tab,
     "Rows to check": rows_tab,
     "Compare with a column": compare_tab,
@@ -29,13 +30,11 @@ side, main = side_and_main()
 
 with side:
     dataset = source_picker()
-    show_columns(dataset)
-    model_controls(dataset)
+    segment_controls("segments", dataset)
     taking = st.container(key="segments-export")
 
 with main.container(key="segments-status", gap=None):
-    found = current_segments()
-    segments = found and with_given_names(found)
+    segments = current_segments()
 
 if segments is None:
     with main.expander("Score a file with a saved model"):
@@ -43,9 +42,10 @@ if segments is None:
     st.stop()
 
 with main.container(key="segments-result"):
-    show_summary(segments)
+    show_verdict(segments.found)
     segment_lines(segments)
-    show_doubts(segments)
+    show_doubts(segments.found)
+    next_steps(segments.found)
     show_open_tab("segments-tab", TABS, segments)
 
 with taking:

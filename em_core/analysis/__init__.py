@@ -1,8 +1,10 @@
 """What is worked out from results, a folder for each purpose."""
 
+from em_core.analysis.assessment.classification import average_posteriors
+from em_core.analysis.assessment.enumeration import Enumeration
+from em_core.analysis.assessment.residuals import bivariate_residuals
 from em_core.analysis.choosing.density import MOST_PIECES, density_fits, level_holding, log_density_grid
 from em_core.analysis.choosing.memory import OrderTest, does_order_matter
-from em_core.analysis.choosing.verdict import DOUBTING_FINDINGS
 from em_core.analysis.effects import coefficients, odds_ratios, weights_along
 from em_core.analysis.misclassification import Comparison, bch_weights, corrected_means
 from em_core.analysis.resampling.cross_validation import cross_validated_accuracy

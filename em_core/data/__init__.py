@@ -16,7 +16,7 @@ from em_core.data.reading.reader import WEIGHTY_FINDINGS, Reading, read_file
 from em_core.data.reading.separators import SEPARATORS
 from em_core.data.reading.typed_tables import typed_format
 from em_core.data.reading.workbooks import is_workbook
-from em_core.data.review import ColumnReview, as_modelled, likely_gaussian, read_as_labels
+from em_core.data.review import ColumnReview, as_modelled, read_as_labels
 from em_core.data.review import review as review_columns
 from em_core.data.samples import SAMPLES, sample
 from em_core.data.sampling import sampled_rows

@@ -121,14 +121,3 @@ def _binned(numbers: np.ndarray, times: np.ndarray) -> list[float]:
         # Each bin takes as many whole numbers, or they would draw a comb.
         return np.bincount((2 * (halves - halves.min())).astype(int) // (int(2 * span) // BINS + 1), times).tolist()
     return np.histogram((halves - halves.min()) / (span or 1), BINS, (0, 1), weights=times)[0].tolist()
-
-
-def likely_gaussian(dataset: Dataset) -> list[str]:
-    """The chosen columns that a fit will take as Gaussian, guessed from a sample."""
-
-    def is_measurement(name: str) -> bool:
-        if name in dataset.families:
-            return family_class(dataset.families[name]).is_measurement
-        return dataset.values[name].dtype.kind in "iuf" and sample_of(dataset.values[name], 2000).nunique() > 2
-
-    return list(filter(is_measurement, dataset.columns))

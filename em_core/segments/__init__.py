@@ -1,7 +1,7 @@
 """A fitted model as named segments of the rows: scoring, profiles and their uncertainty."""
 
 from em_core.segments.agreement import Agreement, cross_table
-from em_core.segments.discriminating import discriminating_columns
+from em_core.segments.chosen import treatments_chosen
 from em_core.segments.plane import Plane
 from em_core.segments.profiles import Profiles
 from em_core.segments.scores import Scores

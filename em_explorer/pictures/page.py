@@ -28,7 +28,7 @@ def player_page(layout: Layout, key: str = "run", split: bool = False) -> Docume
         "neutral": NEUTRAL,
         "height": "max(100vh - 48px, 440px)",
         "data": staged(key, layout) | {"clock": key, "timeline": timeline(layout, key, split=split)},
-        "plotly": _plotly(),
+        "plotly": packed_plotly(),
     }
     page = Template((BROWSER / "page.html").read_text(encoding="utf-8"))
     # Without a "<", no text can end the script element.
@@ -52,7 +52,7 @@ def _with_names(source: str, folder: str) -> str:
 
 
 @cache
-def _plotly() -> str:
+def packed_plotly() -> str:
     return _address("application/gzip", gzip.compress(get_plotlyjs().encode(), 6, mtime=0))
 
 

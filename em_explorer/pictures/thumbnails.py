@@ -58,7 +58,7 @@ class Pictures:
         means, covariances = self.view.points(fitted.params.means), self.view.covariances(fitted.params.covariances)
         paths = list(map(outline, means, covariances, fitted.radii([0.95])[:, 0]))
         traces += [_line(path[:, 0], path[:, 1], colour(j)) for j, path in enumerate(paths)]
-        return [*traces, _numbers(self.view.points(fitted.params.means))]
+        return [*traces, numbered(self.view.points(fitted.params.means))]
 
     def _curves(self, fitted: em.Fitted) -> list[Trace]:
         edges, heights = histogram(self.drawn.filled[:, 0], self.drawn.frequencies)
@@ -69,14 +69,14 @@ class Pictures:
             bars | {"marker": {"color": NEUTRAL, "line": {"width": 0}}},
             _line(places, np.sum(curves, axis=0), NEUTRAL),
             *(_line(places, curve, colour(j)) for j, curve in enumerate(curves)),
-            _numbers(np.column_stack([params.means[:, 0], np.full(len(curves), -0.08 * heights.max())])),
+            numbered(np.column_stack([params.means[:, 0], np.full(len(curves), -0.08 * heights.max())])),
         ]
 
     def _profiles(self, fitted: em.Fitted) -> list[Trace]:
         profiles = np.column_stack([each.lengths for each in measures(fitted)[:MOST_MEASURES]])
         marked = {"mode": "lines+markers"}
         lines = [_line(np.arange(len(each)), each, colour(j)) | marked for j, each in enumerate(profiles)]
-        return [*lines, _numbers(np.column_stack([np.zeros(len(profiles)), profiles[:, 0]]))]
+        return [*lines, numbered(np.column_stack([np.zeros(len(profiles)), profiles[:, 0]]))]
 
 
 def dots(points: np.ndarray, shade: str, size: int, opacity: float) -> Trace:
@@ -84,7 +84,7 @@ def dots(points: np.ndarray, shade: str, size: int, opacity: float) -> Trace:
     return {"type": "scatter", "mode": "markers", "x": points[:, 0], "y": points[:, 1], "marker": marker}
 
 
-def _numbers(places: np.ndarray) -> Trace:
+def numbered(places: np.ndarray) -> Trace:
     """The components' numbers, which the verdict uses."""
     marker = {"size": 15, "color": [colour(j) for j in range(len(places))], "line": {"color": "white", "width": 1}}
     labels = {

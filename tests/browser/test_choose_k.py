@@ -1,11 +1,13 @@
-import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+import em_core as em
 from benchmarks.driver import Player, choose, enter, settle, upload
+from tests.browser.actions import download, open_tab
 
 
 @pytest.fixture
@@ -14,7 +16,7 @@ def page(visit):
 
 
 def verdict(page):
-    return page.locator(".st-key-choose-verdict")
+    return page.locator(".st-key-verdict")
 
 
 def press(page, name):
@@ -23,14 +25,15 @@ def press(page, name):
 
 def use_faithful(page):
     choose(page, "Data", "Old Faithful")
-    expect(verdict(page)).to_contain_text("Components 2 and 3 count as one group")
+    expect(verdict(page)).to_contain_text("Two separate groups")
+    expect(page.get_by_text("K = 3, EEE · lowest BIC")).to_be_visible()
     settle(page)
 
 
 def use_table(page, tmp_path, frame):
     frame.to_csv(tmp_path / "table.csv", index=False)
     upload(page, tmp_path / "table.csv")
-    expect(page.get_by_text(f"{len(frame):,} rows, by")).to_be_visible()
+    expect(page.get_by_text(f"{len(frame):,} rows, ")).to_be_visible()
     page.keyboard.press("Escape")
 
 
@@ -41,9 +44,9 @@ def fit_ends_at(page, k, log_likelihood):
 
 
 def test_the_page_opens_on_a_verdict_and_pictures_within_the_first_screen(page):
-    expect(verdict(page)).to_contain_text("Three groups.")
+    expect(verdict(page)).to_contain_text("Three")
+    expect(page.locator(".st-key-choose-scores")).to_be_in_viewport(ratio=1)
     expect(page.get_by_role("button", name="Open in Fit")).to_have_count(3)
-    expect(page.get_by_role("button", name="Open in Fit").last).to_be_in_viewport()
 
 
 def test_one_click_on_a_picture_the_chart_or_the_table_opens_that_fit(page):
@@ -68,36 +71,26 @@ def test_one_click_takes_the_verdicts_groups_to_segments(page):
     expect(page.locator(".st-key-segments-lines .em-swatch")).to_have_count(2)
 
 
-def test_a_skewed_column_is_named_as_text_and_one_click_takes_its_logarithm(page, tmp_path):
-    name = "**spend** <b>$x$</b>"
-    use_table(page, tmp_path, pd.DataFrame({name: np.random.default_rng(0).lognormal(3, 0.8, 600)}))
-    expect(verdict(page)).to_contain_text("No evidence of more than one group.")
-    expect(verdict(page)).to_contain_text(f"Column “{name}” is skewed")
-    press(page, "Use the logarithm of")
-    expect(verdict(page)).to_contain_text("The best fit has 1 component.")
-    press(page, "Undo the logarithm")
-    expect(verdict(page)).to_contain_text("is skewed")
-
-
-def test_a_best_k_at_the_edge_is_admitted_and_one_click_tries_more(page):
-    choose(page, "Data", "Galaxies")
-    expect(page.get_by_text("82 rows, by")).to_be_visible()
-    settle(page)
+def test_a_largest_k_limits_neither_the_segments_nor_another_table(page):
     enter(page, "Try K from 1 up to", "2")
-    expect(verdict(page)).to_contain_text("is the largest tried")
+    expect(page.get_by_text("is the largest tried")).to_be_visible()
+    expect(verdict(page)).to_contain_text("Three")
+    use_faithful(page)
+    expect(page.get_by_role("spinbutton", name="Try K from")).to_have_value("9")
+    enter(page, "Try K from 1 up to", "2")
     press(page, "Try K up to 20")
-    expect(page.get_by_role("spinbutton", name="Try K from")).to_have_value("20")
-    expect(verdict(page)).to_contain_text("The best fit has 3 components")
+    expect(page.get_by_text("K = 3, EEE · lowest BIC")).to_be_visible()
 
 
 def test_the_test_and_the_resampling_run_on_request(page):
     use_faithful(page)
-    choose(page, "Test", "K = 1 against K = 2")
-    settle(page)
+    open_tab(page, "Checks")
+    press(page, "Resample")
+    expect(page.get_by_role("row", name="Segment 2")).to_contain_text("stable")
+    choose(page, "Segments, K", "1")
+    expect(page.get_by_text("Do 2 components fit better than 1")).to_be_visible()
     press(page, "Run the test")
     expect(page.get_by_text("K = 2 fits better than K = 1 by more than chance explains (p = 0.01)")).to_be_visible()
-    press(page, "Resample")
-    expect(page.get_by_role("row", name=re.compile(r"2 \+ 3"))).to_contain_text("stable")
 
 
 def test_a_cancelled_test_runs_when_it_is_asked_for_again(page, tmp_path):
@@ -113,20 +106,31 @@ def test_a_cancelled_test_runs_when_it_is_asked_for_again(page, tmp_path):
 
 
 def test_a_long_selection_draws_its_cells_as_they_finish_and_can_be_cancelled(page, tmp_path):
-    enter(page, "Try K from 1 up to", "50")
     use_table(page, tmp_path, pd.DataFrame(np.random.default_rng(0).normal(size=(5000, 8)), columns=list("abcdefgh")))
+    expect(verdict(page)).to_contain_text("No evidence")
+    enter(page, "Try K from 1 up to", "50")
     expect(page.locator('[class*="st-key-choose-growing"] .scatterlayer').first).to_be_attached()
     press(page, "Cancel")
     expect(page.get_by_text("Cancelled.")).to_be_visible()
-    expect(verdict(page)).to_have_count(0)
+    expect(page.get_by_role("button", name="Open in Fit")).to_have_count(0)
 
 
-def test_answers_with_no_gaussian_column_get_a_verdict_and_profiles(page, tmp_path):
-    random = np.random.default_rng(0)
-    answers = random.random((300, 5)) < np.tile([[0.9], [0.1]], (150, 1))
-    use_table(page, tmp_path, pd.DataFrame(np.where(answers, "yes", "no"), columns=list("abcde")))
-    expect(verdict(page)).to_contain_text("Two groups.")
-    expect(page.locator(".st-key-choose-leader-0 .js-line")).to_have_count(2)
+def test_a_latent_class_analysis_gets_the_figures_that_a_journal_asks_for(page, tmp_path):
+    use_table(page, tmp_path, pd.read_csv(Path(__file__).parents[1] / "data" / "carcinoma.csv")[list("ABCDEFG")])
+    expect(page.locator(".st-key-choose-leader-0 .js-line")).to_have_count(3)
+    open_tab(page, "For a journal")
+    enter(page, "Classes, up to", "3")
+    expect(page.locator('[data-table="classes"] tbody tr')).to_have_count(3)
+    settle(page)
+    choose(page, "Describe the fit", "2")
+    expect(page.locator('[data-table="residuals"]')).to_contain_text("B with E8.87")
+    expect(page.locator(".st-key-journal-items .scatterlayer .js-line")).to_have_count(2)
+    press(page, "Add the bootstrap tests")
+    expect(page.locator('[data-table="classes"] tbody tr').last).to_contain_text("15.31040.01")
+    settle(page)
+    assert em.read_table(download(page, "The table")).bic.round(1).tolist() == [1082.3, 706.1, 697.1]
+    page.get_by_text("Estimates and standard errors").click()
+    assert em.read_table(download(page, "The estimates")).standard_error.max() < 0.1
 
 
 def test_the_moons_show_contours_criteria_to_twenty_and_new_points(page):

@@ -4,13 +4,13 @@ import re
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
-from scipy.stats import multivariate_normal
 
 import em_core as em
-from benchmarks.driver import choose, enter, settle, upload
-from tests.browser.actions import download, open_tab
+from benchmarks.driver import Player, choose, enter, settle, upload
+from tests.browser.actions import download, go_to, open_tab
 
 WIDTH, HEIGHT = "![w](/leak.png) **width**", '<img src="/leak.png"> <a href="/leak">height</a>'
 HEADER = ["id", WIDTH, HEIGHT, "segment", "remark"]
@@ -62,27 +62,25 @@ def test_an_untidy_file_goes_from_the_data_page_to_an_export_that_keeps_every_ro
     page.locator("input[type=file]").set_input_files(path)
     expect(page.get_by_text("240 rows, 2 of 5 columns")).to_be_visible()
     page.get_by_role("button", name="Find segments").click()
-    headline(page, "Three groups")
+    headline(page, "Three separate groups")
     rename(page, 1, LINK)
     for name in (WIDTH, HEIGHT, LINK):
         expect(table(page, "profiles")).to_contain_text(name)
     expect(page.locator(".g-ytitle")).to_have_text(HEIGHT)
 
     model = em.load_model(download(page, "Save the model"))
+    scores = model.score(em.read_table(path))
+    assert len(set(zip(labels, scores.labels, strict=True))) == 3 + 1  # and the empty row
     header, *exported = csv_rows(download(page, "CSV"))
     assert header[:6] == [*HEADER, "segment_2"]
     assert len(exported) == len(rows)
-    for at, (row, original, label) in enumerate(zip(exported, rows, labels, strict=True)):
+    for at, (row, original) in enumerate(zip(exported, rows, strict=True)):
         assert row[:5] == [*original[:4], f"'{original[4]}" if at % 2 else LINK]
         if at == EMPTY_ROW:
             assert row[5:] == [""] * 6 + ["Not used: no value in any modelled column."]
             continue
-        assert row[5] == [LINK, "Segment 2", "Segment 3"][label]
-        seen = [float(cell.replace(",", ".")) for cell in original[1:3] if "," in cell]
-        d, params = len(seen), model.params
-        parts = zip(params.weights, params.means[:, :d], params.covariances[:, :d, :d], strict=True)
-        joint = np.array([weight * multivariate_normal(mean, shape).pdf(seen) for weight, mean, shape in parts])
-        expected = [joint.max() / joint.sum(), *joint / joint.sum(), np.log(joint.sum())]
+        assert row[5] == [LINK, "Segment 2", "Segment 3"][scores.labels[at]]
+        expected = [scores.certainties[at], *scores.probabilities[at], scores.log_densities[at]]
         np.testing.assert_allclose([float(cell.replace(",", ".")) for cell in row[6:11]], expected, atol=1e-9)
 
     page.get_by_text("Fill in 28 gaps").click()
@@ -95,7 +93,12 @@ def test_an_untidy_file_goes_from_the_data_page_to_an_export_that_keeps_every_ro
         if was_filled:
             assert (cells[2].value, cells[-1].value) == pytest.approx(([50, 50, 62][labels[at]], 1), abs=0.7)
 
-    for name, shown in (("Scatter matrix", "Each ellipse"), ("Rows to check", "closest calls"), ("Compare", "Rand")):
+    for name, shown in (
+        ("Columns", "Separates"),
+        ("Scatter matrix", "has a gap"),
+        ("Rows to check", "closest calls"),
+        ("Compare", "Rand"),
+    ):
         open_tab(page, name)
         expect(page.get_by_text(shown).first).to_be_visible()
         expect(page.locator('[href*="leak"], [src*="leak"]')).to_have_count(0)
@@ -105,8 +108,8 @@ def test_an_untidy_file_goes_from_the_data_page_to_an_export_that_keeps_every_ro
 def test_a_saved_model_scores_another_visitors_file_and_bad_files_are_explained(visit, tmp_path):
     page = visit("/segments")
     choose(page, "Data", "Old Faithful")
-    headline(page, "Two groups")
-    rename(page, 2, "Long")
+    headline(page, "Two separate groups")
+    rename(page, 1, "Long")
     (saved := tmp_path / "model.json").write_bytes(download(page, "Save the model"))
     (damaged := tmp_path / "damaged.json").write_bytes(saved.read_bytes()[:300])
     (new := tmp_path / "new.csv").write_text("Waiting,who,eruptions\n85,a,4.5\n50,b,1.9\n,c,\n")
@@ -123,31 +126,63 @@ def test_a_saved_model_scores_another_visitors_file_and_bad_files_are_explained(
     rows = csv_rows(download(page, "CSV", page.locator(".st-key-score-export")), ",")
     assert [row[:4] for row in rows[1:]] == [
         ["85", "a", "4.5", "Long"],
-        ["50", "b", "1.9", "Segment 1"],
+        ["50", "b", "1.9", "Segment 2"],
         ["", "c", "", ""],
     ]
 
 
-def test_the_visitor_can_override_the_model_and_keeps_the_names_they_gave(visit):
+def test_the_next_best_number_is_one_click_and_names_wait_for_the_way_back(visit):
     page = visit("/segments")
-    headline(page, "Three groups")
+    headline(page, "Three")
     rename(page, 1, "Mine")
     rename(page, 2, "mine")
     expect(page.get_by_text("cannot both be called")).to_be_visible()
-    choose(page, "Segments, K", "2")
-    headline(page, "2 segments, as you chose")
-    expect(page.get_by_text("for the automatic K = 3")).to_be_visible()
+    page.get_by_role("button", name="Try the next best number").click()
+    expect(page.get_by_text("better described by 3 segments")).to_be_visible()
+    settle(page)
+    choose(page, "Segments, K", "7")
+    headline(page, "Seven")
+    page.get_by_role("button", name="Back to the best number, 3").click()
+    headline(page, "Three")
+    expect(table(page, "profiles").locator("thead")).to_have_text("MineSegment 2Segment 3All")
     page.get_by_text("More settings").click()
     page.get_by_text("Set outliers aside as noise").click()
-    expect(page.get_by_role("textbox", name="Name of segment 3")).to_have_value("Noise")
-    page.get_by_text("Use the Fit page's run").click()
-    headline(page, "3 segments, from the Fit page's run")
-    for switch in ("Use the Fit page's run", "Set outliers aside as noise"):
-        page.get_by_text(switch).click()
-        settle(page)
-    choose(page, "Segments, K", "Automatic")
-    headline(page, "Three groups")
-    expect(table(page, "profiles").locator("thead")).to_have_text("MineSegment 2Segment 3All")
+    expect(page.get_by_role("textbox", name="Name of segment 4")).to_have_value("Noise")
+
+
+def test_columns_can_be_set_aside_or_treated_otherwise_and_fit_plays_the_same_model(visit, tmp_path):
+    random, labels = np.random.default_rng(0), np.arange(300) % 3 // 2
+    columns = {"pay": random.lognormal(8 + 2 * labels, 0.4), "age": random.normal(40 + 20 * labels, 4)}
+    pd.DataFrame({**columns, "plan": np.array(["basic", "gold"])[labels]}).to_csv(
+        path := tmp_path / "a.csv", index=False
+    )
+    page = visit("/segments")
+    upload(page, path)
+    expect(page.get_by_text("300 rows, 3 columns")).to_be_visible()
+    page.keyboard.press("Escape")
+    headline(page, "Two separate groups")
+    page.get_by_role("button", name="Set “plan” aside").click()
+    expect(page.get_by_role("button", name="Undo your change to 1 column")).to_be_visible()
+    settle(page)
+    expect(table(page, "profiles")).to_contain_text("plan: gold")
+    open_tab(page, "Columns")
+    expect(table(page, "columns").get_by_role("row", name="plan")).to_contain_text("Describe only")
+    expect(table(page, "columns").get_by_role("row", name="pay")).to_contain_text("Skewed")
+    choose(page, "Change a column", "age")
+    settle(page)
+    choose(page, "Treat it as", "Left out")
+    expect(table(page, "columns").get_by_role("row", name="age")).to_contain_text("Left out")
+    settle(page)
+    model = em.load_model(download(page, "Save the model"))
+
+    page.get_by_role("button", name="Watch EM find these").click()
+    Player(page).finish()
+    expect(page.get_by_text("As Segments models it")).to_be_visible()
+    reached = re.search(r"L = −([\d.]+\d)", page.locator(".st-key-fit-status").inner_text())[1]
+    assert -float(reached) == pytest.approx(model.log_density(em.read_table(path)).sum(), abs=0.05)
+    go_to(page, "Choose K")
+    headline(page, "Two separate groups")
+    expect(page.get_by_role("combobox", name="Data").first).to_have_value("a.csv")
 
 
 def test_intervals_the_cross_table_and_the_script_are_a_click_away(visit, tmp_path, monkeypatch):
@@ -181,18 +216,3 @@ def test_a_large_workbook_is_prepared_first(visit, tmp_path):
     headline(page, "No evidence of more than one group")
     page.keyboard.press("Escape")
     assert em.read_table(download(page, "Excel")).shape[0] == 900
-
-
-def test_a_logarithm_stays_although_the_closed_menu_of_columns_last_saw_the_original(visit, tmp_path):
-    pay = np.random.default_rng(0).lognormal(8, 0.9, 400)
-    np.savetxt(path := tmp_path / "pay.csv", pay, "%.2f", header="pay", comments="")
-    page = visit("/segments")
-    upload(page, path)
-    expect(page.get_by_text("400 rows, by pay")).to_be_visible()
-    settle(page)
-    page.keyboard.press("Escape")
-    page.get_by_role("button", name="Use the logarithm").click()
-    expect(table(page, "profiles")).to_contain_text(f"{np.exp(np.log(pay).mean()):,.0f}")
-    settle(page)
-    open_tab(page, "Script")
-    expect(page.locator("code")).to_contain_text("logged={'log(pay)': 'pay'}")

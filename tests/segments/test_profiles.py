@@ -5,7 +5,6 @@ from sklearn.metrics import adjusted_rand_score
 
 import em_core as em
 from em_core.segments.agreement import cross_table
-from em_core.segments.discriminating import discriminating_columns
 from em_core.segments.profiles import Measure
 from em_core.segments.sentences import describe, written
 from tests.made_up import groups, mixed_table, reference
@@ -70,17 +69,6 @@ def test_written_means_differ_where_the_segments_do(shift, unit):
     profiles = em.profile(em.fit(em.Mixture(2), rows))
     read = [float(written(profiles, 1, value).replace("−", "-").replace(",", "")) for value in profiles.values[1]]
     np.testing.assert_allclose(read, profiles.values[1], rtol=0, atol=0.1 * unit)
-
-
-def test_the_picture_takes_the_columns_that_separate_and_no_copy_of_them():
-    random, labels = np.random.default_rng(0), np.arange(900) % 3
-    x, y = random.normal(8 * (labels == 0)), random.normal(5 * (labels == 1))
-    table = pd.DataFrame({"idle": random.normal(size=900), "x": x, "copy": random.normal(x, 0.3), "y": y})
-    segments = em.segment(em.run(em.Mixture(3), table, start=labels))
-    assert discriminating_columns(segments, 2) in (
-        ["x", "y"],
-        ["copy", "y"],
-    )
 
 
 @pytest.fixture(scope="module")

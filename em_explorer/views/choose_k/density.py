@@ -9,9 +9,9 @@ import em_core as em
 from em_core.analysis import MOST_PIECES, density_fits, level_holding, log_density_grid
 from em_core.data import preset
 from em_explorer.messages import input_errors
+from em_explorer.pictures.criteria import LEADER
 from em_explorer.pictures.palette import NEUTRAL, colour
 from em_explorer.pictures.thumbnails import BARE_AXIS, Trace, dots
-from em_explorer.views.choose_k.criteria import LEADER
 from em_explorer.widgets.figures import show_figure
 from em_explorer.widgets.terms import meaning
 from em_explorer.workspace.work import compute

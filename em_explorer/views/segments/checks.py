@@ -7,9 +7,10 @@ import streamlit as st
 from em_core.data import Dataset, as_modelled, column_kind
 from em_core.segments import Agreement, cross_table
 from em_core.wording import counted
+from em_explorer.pictures.tables import cell, labels, segment_colours, text
 from em_explorer.text import markdown_text, number
 from em_explorer.views.segments.model import Segments
-from em_explorer.views.segments.tables import cell, labels, segment_colours, show_rows, show_table, text
+from em_explorer.views.segments.tables import show_rows, show_table
 from em_explorer.workspace.work import compute
 
 ROWS_SHOWN = 25
@@ -49,7 +50,7 @@ def compare_tab(segments: Segments) -> None:
     dataset = segments.dataset
     offered = compute("segments-unused", segments.identity, lambda _: _unused_columns(segments))
     if not offered:
-        st.markdown("There is no unused column. Leave one out, under “Upload, columns”, to compare with it here.")
+        st.markdown("There is no unused column. Make one “describe only”, under Columns, to compare with it here.")
         return
     side, main = st.columns([1, 3], gap="medium")
     about = "A column that the model did not see is an independent check on the segments."
@@ -66,7 +67,8 @@ def compare_tab(segments: Segments) -> None:
 
 def _unused_columns(segments: Segments) -> list[str | tuple[str]]:
     """Categories come first, being what segments are most often compared with."""
-    dataset, used = segments.dataset, {*segments.scores.cells.sources.values(), segments.dataset.weight_column}
+    dataset, treatments = segments.dataset, segments.segmentation.treatments
+    used = {dataset.weight_column, *(name for name, treatment in treatments.items() if treatment.modelled)}
     kinds = {str(name): column_kind(cells) for name, cells in dataset.contents.values.items() if name not in used}
     ranks = {"category": 0, "count": 1, "measurement": 1, "date": 2, "text": 3, "id": 3}
     names = sorted((name for name, kind in kinds.items() if kind in ranks), key=lambda name: ranks[kinds[name]])

@@ -1,79 +1,78 @@
-"""Which fit the Segments page describes: the selection's best, one with the visitor's own K, or the Fit page's run."""
+"""The found segments with every row placed, under the names that the visitor gave them."""
 
-import hashlib
+import json
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
 
 import numpy as np
+import streamlit as st
 
 import em_core as em
 from em_core.data import Dataset
 from em_core.progress import Progress, reporting
 from em_core.segments import Profiles, Scores
-from em_explorer.views.fit.current_run import Run, current_run
-from em_explorer.views.segments.overrides import overrides
-from em_explorer.workspace.choice import current_choice, current_grid, select_on
-from em_explorer.workspace.dataset import current_dataset
+from em_core.writing import sizes_in_words
+from em_explorer.workspace.dataset import source_key
+from em_explorer.workspace.entries import keep
+from em_explorer.workspace.found import Found, current_found
 from em_explorer.workspace.work import compute
+
+NAMES = keep("segments-names", dict[str, dict[str, tuple[str, ...]]])
 
 
 @dataclass(frozen=True, eq=False)
 class Segments:
-    """`em.<verb>(…, **arguments)` gave `result`. `counts` are the rows of each label, with their weights."""
+    """`sizes` says how many rows each label has."""
 
-    identity: str
-    dataset: Dataset
-    result: em.Result
-    choice: em.Choice | None
-    verb: str
-    arguments: dict[str, Any]
+    found: Found
     scores: Scores
     profiles: Profiles
-    counts: np.ndarray
+    sizes: list[str]
 
     @property
-    def segmentation(self) -> em.Segmentation:
+    def identity(self) -> str:
+        return self.found.identity
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.found.dataset
+
+    @property
+    def segmentation(self) -> em.FoundSegments:
+        assert isinstance(self.scores.segmentation, em.FoundSegments)
         return self.scores.segmentation
+
+    @property
+    def given_names(self) -> tuple[str, ...]:
+        """Names belong to one fit. They come back when the visitor returns to it."""
+        return self._all_names().get(self._subject(), self.found.segments.names)
+
+    def give_names(self, names: tuple[str, ...]) -> None:
+        self._all_names()[self._subject()] = replace(self.segmentation, names=names).names
+
+    def _all_names(self) -> dict[str, tuple[str, ...]]:
+        return st.session_state.setdefault(NAMES, {}).setdefault(source_key(self.dataset), {})
+
+    def _subject(self) -> str:
+        """Tells these segments from others by what a person could see, so that names find them on any machine."""
+        return json.dumps([self.segmentation.columns, self.scores.counts().tolist()])
 
 
 def current_segments() -> Segments | None:
     """None once an error or a cancellation has been shown."""
-    dataset, wanted = current_dataset(), overrides()
-    if wanted.from_fit:
-        if (run := current_run()) is None:
-            return None
-        return _segments(dataset, run.result, None, "run", run_arguments(run), merge=False)
-    arguments = current_grid().arguments | wanted.arguments
-    if wanted.arguments:
-        choice = compute(
-            "segments-choice", (dataset.digest, arguments), partial(select_on, dataset, arguments), "Fitting"
-        )
-    else:
-        choice = current_choice()
-    if choice is None:
+    if (found := current_found()) is None:
         return None
-    return _segments(dataset, choice.best, choice, "select", arguments, merge=not (wanted.apart or wanted.k))
 
-
-def run_arguments(run: Run) -> dict[str, Any]:
-    """The start is given in full, because the Fit page renumbers the components of one that a method drew."""
-    settings, usual = replace(run.settings, start=run.result.trace.params[0]), type(run.settings)()
-    names = ("start", "eps1", "eps2", "max_iter", "accelerate", "fixed")
-    return {name: getattr(settings, name) for name in names if getattr(settings, name) != getattr(usual, name)}
-
-
-def _segments(
-    dataset: Dataset, result: em.Result, choice: em.Choice | None, verb: str, arguments: dict[str, Any], merge: bool
-) -> Segments | None:
-    groups = choice.verdict.groups if choice and merge and choice.verdict.n_groups < result.model.k else None
-    identity = hashlib.sha256(repr((dataset.digest, result.model, verb, arguments, groups)).encode()).hexdigest()[:16]
-
-    def describe(progress: Progress) -> Segments:
+    def place(progress: Progress) -> Segments:
         with reporting(progress):
-            segmentation = em.segment(result, groups=groups, logged=dataset.log_sources)
-            scores = segmentation.score(dataset.contents.values)
-        counts = scores.counts(dataset.weights)
-        return Segments(identity, dataset, result, choice, verb, arguments, scores, em.profile(segmentation), counts)
+            scores = found.segments.score(found.dataset.contents.values)
+            return Segments(found, scores, em.profile(found.segments), sizes_in_words(found.segments, scores))
 
-    return compute("segments", identity, describe, "Placing the rows")
+    if (placed := compute("segments", found.identity, place, "Placing the rows")) is None:
+        return None
+
+    def renamed(_: Progress) -> Segments:
+        scores = placed.scores.renamed(placed.given_names)
+        return replace(placed, scores=scores, profiles=replace(placed.profiles, segmentation=scores.segmentation))
+
+    # Kept, because scores remember what has been worked out from their rows.
+    return compute("segments-named", (found.identity, placed.given_names), renamed)

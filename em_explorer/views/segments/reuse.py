@@ -14,9 +14,10 @@ from em_core.segments import Scores
 from em_core.wording import counted, first_few, percent
 from em_core.writing import DATA_FILE, plain_csv, script_for
 from em_explorer.messages import show_findings
+from em_explorer.pictures.tables import cell, labels
 from em_explorer.text import markdown_text
 from em_explorer.views.segments.model import Segments
-from em_explorer.views.segments.tables import cell, labels, show_rows, show_table
+from em_explorer.views.segments.tables import show_rows, show_table
 from em_explorer.widgets.downloads import export_buttons, file_stem
 from em_explorer.widgets.upload import file_input, open_table
 from em_explorer.workspace.uploads import Opened
@@ -68,7 +69,9 @@ def _chosen_model(segments: Segments | None) -> tuple[em.Segmentation | None, st
         return (segments.segmentation, segments.identity) if segments else (None, "")
     name, content, digest = state["score-saved"]
     if model := compute("score-saved-model", digest, lambda _: em.load_model(content), "Loading"):
-        needed = first_few([f"“{model.logged.get(column, column)}”" for column in model.columns], 12)
+        made = {name: recipe.sources for recipe in model.derived for name in recipe.names}
+        sources = (source for name in model.columns for source in made.get(name, [model.logged.get(name, name)]))
+        needed = first_few([f"“{source}”" for source in dict.fromkeys(sources)], 12)
         st.markdown(f"**{markdown_text(name)}**: {counted(len(model.names), model.noun)}.")
         st.caption(markdown_text(f"It needs {needed}."))
     st.button("Put the saved model away", on_click=state.pop, args=("score-saved",))
@@ -99,7 +102,7 @@ def _score(model: em.Segmentation, opened: Opened, by: tuple[str, ...] = (), wit
 
 def script_tab(segments: Segments) -> None:
     dataset, stem = segments.dataset, file_stem(segments.dataset.name)
-    code = script_for(dataset, segments.segmentation, segments.verb, segments.arguments, stem)
+    code = script_for(dataset, segments.segmentation.names, segments.found.arguments, stem)
     with st.container(horizontal=True, vertical_alignment="center"):
         beside = markdown_text(dataset.file_name or DATA_FILE)
         st.markdown(f"Run this beside {beside} to get the same segments, export and model.", width="stretch")

@@ -1,87 +1,60 @@
-"""What the page says first: how many segments there are, on what grounds, and what casts doubt on them."""
+"""What is said first: how many segments there are, on what grounds, and what casts doubt on them."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-import em_core as em
-from em_core import structure_named
 from em_core.data import WEIGHTY_FINDINGS
-from em_core.wording import counted
+from em_core.segments import DESCRIBE_ONLY
+from em_core.wording import counted, quoted
 from em_explorer.messages import show_findings
-from em_explorer.text import markdown_text, number
+from em_explorer.text import markdown_text
+from em_explorer.views.fit.current_run import watch_in_fit
 from em_explorer.views.segments.model import Segments
-from em_explorer.views.segments.overrides import overrides
-from em_explorer.widgets.verdict import IN_THE_VERDICT, log_buttons
-from em_explorer.workspace.choice import choice_inputs
-from em_explorer.workspace.work import remembered
+from em_explorer.workspace.found import Found
+from em_explorer.workspace.overrides import override, treat
 
 
-def show_summary(segments: Segments) -> None:
-    result, choice = segments.result, segments.choice
-    count = counted(len(segments.segmentation.names), "segment")
-    if choice is None:
-        ended = f"{'converged' if result.converged else 'stopped'} after {counted(result.n_iter, 'iteration')}"
-        headline, reasons = f"{count}, from the Fit page's run.", [f"It {ended}.", _beside_the_automatic(result)]
-    elif overrides().k:
-        shape = structure_named(result.model.covariance, len(result.gaussian_columns)).words
-        shapes = [f"Their covariance: {shape}."] * bool(result.gaussian_columns and result.model.k > 1)
-        headline = f"{count}, as you chose."
-        reasons = [*shapes, _beside_the_automatic(result)]
-    else:
-        headline, reasons = choice.verdict.headline, [choice.verdict.why_this_fit]
-    joins = choice.verdict.why_joined if choice else ()
-    separation = choice.verdict.how_separated if choice else ()
-    if choice and len(segments.segmentation.names) > choice.verdict.n_groups:
-        # The separation is that of the groups, and would flatter segments that overlap.
-        headline = headline if overrides().k else f"{count}, one for each component."
-        found = f"The data shows only {counted(choice.verdict.n_groups, 'group')} among them."
-        reasons, separation = [*reasons, found], ()
-    with st.container(gap="xsmall"):
-        with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-            st.subheader(markdown_text(headline), anchor=False, width="content")
-            if choice and len(joins) > 1:
-                label = f"Why {result.model.k} components make {counted(choice.verdict.n_groups, 'group')}"
-                st.popover(label, type="tertiary").markdown("\n\n".join(map(markdown_text, joins)))
-            else:
-                reasons += joins
-        st.markdown(markdown_text(" ".join([*reasons, *separation])))
+def show_verdict(found: Found) -> None:
+    verdict = found.segments.verdict
+    with st.container(key="verdict", gap="xsmall"):
+        st.subheader(markdown_text(verdict.headline), anchor=False)
+        st.markdown(markdown_text(" ".join(verdict.reasons)))
 
 
-def _beside_the_automatic(result: em.Result) -> str:
-    automatic = remembered("choice", choice_inputs())
-    sentence = f"BIC is {number(result.bic, 1)}"
-    if automatic is not None and automatic.best.columns == result.columns:
-        sentence += f", against {number(automatic.best.bic, 1)} for the automatic K = {automatic.best.model.k}"
-    return f"{sentence}; lower is better."
+def next_steps(found: Found) -> DeltaGenerator:
+    """A row of buttons, to which the page may add."""
+    segments, k = found.segments, len(found.segments.names)
+    with (row := st.container(horizontal=True, gap="xsmall", key="next-steps")):
+        if k != segments.best_k:
+            label = f"Back to the best number, {segments.best_k}"
+            st.button(label, on_click=override, kwargs={"k": None}, icon=":material/undo:")
+        elif other := segments.next_k:
+            label = f"Try the next best number, {other}" if k > 1 else f"Cut it into {counted(other, 'slice')} anyway"
+            st.button(label, on_click=override, kwargs={"k": other}, icon=":material/pie_chart:")
+        if k > 1 and st.button("Watch EM find these", icon=":material/play_arrow:"):
+            watch_in_fit(found.modelled, segments.model, segments.start)
+    return row
 
 
-def show_doubts(segments: Segments) -> None:
-    """The verdict's doubts with their remedies, and the findings about the fit."""
-    if segments.choice:
-        with st.container(horizontal=True, vertical_alignment="center", key="segments-doubts-findings"):
-            if doubts := _doubts(segments):
-                st.markdown(f":orange[**What casts doubt:**] {markdown_text(' '.join(doubts))}", width="stretch")
-            log_buttons(segments.choice, segments.dataset)
-    show_findings(finding for finding in _findings(segments) if not _is_aside(finding))
+def show_doubts(found: Found) -> None:
+    """The verdict's doubts, and the offer to set aside a category that the segments only repeat."""
+    segments = found.segments
+    with st.container(gap="xsmall", key="doubts-findings"):
+        if doubts := segments.verdict.doubts:
+            st.markdown(f":orange[**What casts doubt:**] {markdown_text(' '.join(doubts))}")
+        for finding in segments.findings:
+            if finding.kind == "repeats_category" and finding.column:
+                with st.container(horizontal=True, vertical_alignment="center"):
+                    st.markdown(f":orange[{markdown_text(finding)}]", width="stretch")
+                    label, change = f"Set {quoted(finding.column)} aside", (finding.column, DESCRIBE_ONLY)
+                    st.button(markdown_text(label), key=f"aside-{finding.column}", on_click=treat, args=change)
 
 
 def show_data_findings(segments: Segments) -> None:
-    """What the reader and the fit made of the table's rows and modelled columns."""
-    dataset = segments.dataset
-    relevant = {None, *dataset.columns, *dataset.log_sources.values()}
-    read = [found for found in dataset.contents.findings if found.kind in WEIGHTY_FINDINGS and found.column in relevant]
-    show_findings([*(finding for finding in _findings(segments) if _is_aside(finding)), *read])
-
-
-def _is_aside(finding: em.Finding) -> bool:
-    """Those that the controls beside the result can answer."""
-    return finding.column is not None or finding.kind == "found_once"
-
-
-def _doubts(segments: Segments) -> tuple[str, ...]:
-    """They concern the choice of K, so they lapse when the visitor makes it."""
-    return segments.choice.verdict.doubts if segments.choice and not overrides().k else ()
-
-
-def _findings(segments: Segments) -> list[em.Finding]:
-    said = ("empty_rows", *(IN_THE_VERDICT if _doubts(segments) else ("largest_k",)))
-    return [finding for finding in segments.result.findings if finding.kind not in said]
+    """What the reader and the search made of the table's rows and columns."""
+    found = segments.segmentation
+    relevant = {None, *(name for name, treatment in found.treatments.items() if treatment.modelled)}
+    read = [
+        one for one in segments.dataset.contents.findings if one.kind in WEIGHTY_FINDINGS and one.column in relevant
+    ]
+    show_findings([*found.findings, *segments.scores.findings, *read], skip=("repeats_category",))

@@ -1,58 +1,24 @@
-"""Small tables as HTML, which takes segments' colours and is copied into a spreadsheet whole."""
+"""Tables on the page."""
 
-import html
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-import em_core as em
 from em_core.segments import Scores
 from em_core.wording import percent
-from em_explorer.pictures.palette import NEUTRAL, colour
+from em_explorer.pictures.tables import MOST_COLUMNS, Row, cell, labels, table, text
 from em_explorer.text import number
 
-LONGEST_CELL = 80
-MOST_COLUMNS = 40
+
+def show_table(name: str, heads: Sequence[str], rows: Iterable[Row]) -> None:
+    st.html(table(name, heads, rows))
 
 
-def segment_colours(segmentation: em.Segmentation) -> list[str]:
-    """For each label. Unless components are joined, these are their colours on the other pages."""
-    return [colour(position) for position in range(len(segmentation.names))] + [NEUTRAL] * segmentation.model.noise
-
-
-def text(value: object) -> str:
-    whole = str(value)
-    return html.escape(whole if len(whole) <= LONGEST_CELL else f"{whole[: LONGEST_CELL - 1]}…")
-
-
-def swatch(shade: str) -> str:
-    return f'<span class="em-swatch" style="background:{shade}"></span>'
-
-
-def labels(segmentation: em.Segmentation) -> list[str]:
-    """Each label's colour and name."""
-    named = zip(segment_colours(segmentation), segmentation.label_names, strict=True)
-    return [swatch(shade) + text(name) for shade, name in named]
-
-
-def cell(markup: str, shade: str = NEUTRAL, strength: float = 0.0) -> str:
-    tint = f' style="background:{shade}{round(110 * min(strength, 1)):02X}"' if strength > 0.04 else ""
-    return f"<td{tint}>{markup}</td>"
-
-
-def show_table(name: str, heads: Sequence[str], rows: Iterable[tuple[str, Iterable[str]]]) -> None:
-    """Everything is markup already. A row is its heading and its `cell`s."""
-    top = "".join(f"<th>{head}</th>" for head in heads)
-    body = "".join(f'<tr><th scope="row">{heading}</th>{"".join(cells)}</tr>' for heading, cells in rows)
-    table = f"<table><thead><tr>{top}</tr></thead><tbody>{body}</tbody></table>"
-    st.html(f'<div class="em-table" data-table="{name}" tabindex="0">{table}</div>')
-
-
-def show_rows(name: str, table: pd.DataFrame, scores: Scores, rows: np.ndarray) -> None:
+def show_rows(name: str, written: pd.DataFrame, scores: Scores, rows: np.ndarray) -> None:
     """Some rows of the table as it was written, each after its segment and its next likeliest one."""
-    named, shown = labels(scores.segmentation), table.iloc[rows, :MOST_COLUMNS].astype("str").fillna("")
+    named, shown = labels(scores.segmentation), written.iloc[rows, :MOST_COLUMNS].astype("str").fillna("")
     has_rival, notes = len(named) > 1, scores.notes[rows]
 
     def placing(row: int) -> list[str]:

@@ -1,0 +1,1 @@
+"""What a journal asks of a latent class or profile analysis."""

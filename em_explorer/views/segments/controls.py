@@ -1,0 +1,32 @@
+"""The widgets that say how the segments are to be found. Choose K has them too."""
+
+import streamlit as st
+
+from em_core import structures_for
+from em_core.data import MAX_SEED, Dataset
+from em_core.limits import MAX_K
+from em_core.wording import counted
+from em_explorer.text import markdown_text
+from em_explorer.workspace.overrides import AUTOMATIC, bound, override, overrides
+from em_explorer.workspace.settings import structure_name
+
+
+def segment_controls(page: str, dataset: Dataset) -> None:
+    size = f"{counted(len(dataset.table), 'row')}, {counted(dataset.table.shape[1], 'column')}."
+    st.caption(markdown_text(size + f" “{dataset.weight_column}” weights the rows." * bool(dataset.weight_column)))
+    about = "Automatic finds the number that divides the rows best, which may be one."
+    st.selectbox("Segments, K", [AUTOMATIC, *range(1, MAX_K + 1)], help=about, **bound(page, "k"))
+    if changed := overrides().treat:
+        label = f"Undo your {'change' if len(changed) == 1 else 'changes'} to {counted(len(changed), 'column')}"
+        st.button(label, on_click=override, kwargs={"treat": {}}, icon=":material/undo:", type="tertiary")
+    with st.expander("More settings", key=f"{page}-more"):
+        codes = [structure.code for structure in structures_for(2)]
+        st.selectbox(
+            "Covariance",
+            list(dict.fromkeys([AUTOMATIC, *codes[::-1], overrides().covariance or AUTOMATIC])),
+            format_func=lambda code: code if code == AUTOMATIC else structure_name(code),
+            **bound(page, "covariance"),
+        )
+        about = "An even scatter takes the outliers, so they do not bend the segments. They are labelled Noise."
+        st.toggle("Set outliers aside as noise", help=about, **bound(page, "noise"))
+        st.number_input("Seed of the search", 0, MAX_SEED, **bound(page, "seed"))
