@@ -1,1 +1,13 @@
 """EM Explorer's app, and the pictures that it draws."""
+
+from importlib import import_module
+from typing import Any
+
+# Imported when first used, so that the command starts before NumPy and the kernels load.
+_MODULES = {"report": "em_explorer.pictures.report"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'em_explorer' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)

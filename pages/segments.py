@@ -10,7 +10,7 @@ from em_explorer.views.segments.naming import segment_lines
 from em_explorer.views.segments.profile_views import matrix_tab, profiles_tab
 from em_explorer.views.segments.reuse import score_tab, script_tab
 from em_explorer.views.segments.summary import next_steps, show_data_findings, show_doubts, show_verdict
-from em_explorer.widgets.downloads import export_buttons, model_button
+from em_explorer.widgets.downloads import export_buttons, model_button, report_button
 from em_explorer.widgets.layout import side_and_main
 from em_explorer.widgets.source_picker import source_picker
 from em_explorer.widgets.tabs import show_open_tab
@@ -49,6 +49,7 @@ with main.container(key="segments-result"):
     show_open_tab("segments-tab", TABS, segments)
 
 with taking:
+    report_button("segments", dataset, segments.segmentation, (segments.identity, segments.segmentation.names))
     st.markdown("**Export** every row with its segment")
     export_buttons("segments", dataset.name, dataset.contents, segments.scores, segments.identity)
     model_button("segments", dataset.name, segments.segmentation)

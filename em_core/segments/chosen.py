@@ -6,7 +6,8 @@ from em_core.family_names import family_class
 from em_core.segments.treatments import DESCRIBE_ONLY
 
 _BY_FAMILY = {
-    "categorical": "category", "known": DESCRIBE_ONLY,
+    "categorical": "category",
+    "known": DESCRIBE_ONLY,
     "ordinal": "rating",
     "gamma": "skewed",
     "box_cox": "skewed",

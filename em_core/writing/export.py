@@ -14,14 +14,16 @@ from em_core.errors import InputError
 from em_core.models.fitted import Fitted
 from em_core.progress import Progress, reporting, silent
 from em_core.segments.cells import as_table
+from em_core.segments.finding import FoundSegments
 from em_core.segments.scores import Scores
 from em_core.segments.segmentation import segment
 from em_core.writing.columns import ExportColumn, export_columns
 from em_core.writing.delimited import write_csv
 from em_core.writing.files import write_file
+from em_core.writing.sheets import summary_sheets
 from em_core.writing.workbook import write_workbook
 
-WRITERS = {"csv": write_csv, "xlsx": write_workbook}
+KINDS = ("csv", "xlsx")
 
 
 def export(
@@ -40,7 +42,7 @@ def export(
     `table` is a DataFrame, or the path of a file to read with `read_options`, whose cells then stay as it wrote them.
     With `fill`, gaps in the modelled columns are filled in and marked.
     """
-    if (kind := Path(path).suffix.lower().removeprefix(".")) not in WRITERS:
+    if (kind := Path(path).suffix.lower().removeprefix(".")) not in KINDS:
         raise InputError("The export's name must end in .csv or .xlsx.")
     segmentation = segment(model)
     if isinstance(table, str | os.PathLike):
@@ -60,10 +62,14 @@ def exported(
     extra: Mapping[str, Any] | None = None,
     progress: Progress | None = None,
 ) -> bytes:
-    """The export's bytes. `kind` is a key of `WRITERS`, and `extra` holds further columns."""
+    """The export's bytes. `kind` is one of `KINDS`, and `extra` holds further columns."""
     file = io.BytesIO()
     with reporting(progress) as report:
-        WRITERS[kind](export_columns(contents, scores, fill, extra), contents.decimal, file, report)
+        columns, found = export_columns(contents, scores, fill, extra), scores.segmentation
+        if kind == "csv":
+            write_csv(columns, contents.decimal, file, report)
+        else:
+            write_workbook(columns, summary_sheets(found) if isinstance(found, FoundSegments) else {}, file, report)
     return file.getvalue()
 
 

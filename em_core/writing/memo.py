@@ -1,7 +1,6 @@
 """What a report says of segments or of states, in the order of an analyst's memo."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -111,8 +110,8 @@ def _close_calls(scores: Scores, row: str) -> str:
     close, noun = int((scores.certainties[scores.placed] < SURE).sum()), scores.segmentation.noun
     if not close:
         return f"Every {row} is at least {SURE:.0%} likely to be in its {noun}."
-    share = percent(close / scores.placed.sum())
-    return f"{counted(close, f'{row} is a close call', f'{row}s are close calls')} ({share}): less than {SURE:.0%} likely to be in the {noun} given."
+    calls, share = counted(close, f"{row} is a close call", f"{row}s are close calls"), close / scores.placed.sum()
+    return f"{calls} ({percent(share)}): less than {SURE:.0%} likely to be in the {noun} given."
 
 
 def _placing(scores: Scores, row: str) -> list[str]:
@@ -125,11 +124,8 @@ def _placing(scores: Scores, row: str) -> list[str]:
     return lines
 
 
-def state_memo(
-    result: Result, table: Any, progress: Progress, sequences: Any, order: Sequence[int] | None, **more: Any
-) -> Memo:
-    """`more` may give the `seed` of the fit, and `logged` as for `segment`."""
-    states = segment(result, logged=more.get("logged"))
+def state_memo(result: Result, table: Any, progress: Progress, sequences: Any, order: Any, seed: int | None) -> Memo:
+    states = replace(segment(result), keeps_initial=True)
     scores, k = states.score(table, sequences, order), result.model.k
     steps = np.arange(len(scores.labels)) if scores.order is None else scores.order
     ids = None if sequences is None else pd.factorize(np.asarray(sequences)[steps])[0]
@@ -145,7 +141,7 @@ def state_memo(
     ]
     switches = int(((np.diff(scores.labels[steps]) != 0) & (True if ids is None else np.diff(ids) == 0)).sum())
     has_gaps, chains = bool(scores.cells.data.isna().any(axis=None)), 1 if ids is None else int(ids.max()) + 1
-    methods = state_methods(result, chains, has_gaps, more.get("seed"))
+    methods = state_methods(result, chains, has_gaps, seed)
     return Memo(
         scores,
         profiles,

@@ -36,8 +36,10 @@ def check_fits_a_workbook(columns: Mapping[str, pd.Series]) -> None:
             raise InputError(f"Column {quoted(name)} has a cell longer than {most}. {advice}")
 
 
-def write_workbook(columns: Sequence[ExportColumn], decimal: str, file: IO[bytes], progress: Progress) -> None:
-    """Rows past Excel's limit carry on in further sheets. Numbers need no decimal mark here."""
+def write_workbook(
+    columns: Sequence[ExportColumn], tables: Mapping[str, pd.DataFrame], file: IO[bytes], progress: Progress
+) -> None:
+    """Rows past Excel's limit carry on in further sheets. After them, each of the small `tables` gets one."""
     n, step = len(columns[0].written), max(CELLS_A_BLOCK // len(columns), 1)
     check_fits_a_workbook({column.name: column.written for column in columns})
     with TemporaryDirectory() as folder:
@@ -48,6 +50,9 @@ def write_workbook(columns: Sequence[ExportColumn], decimal: str, file: IO[bytes
                 for first in range(top, bottom, step):
                     progress(0.85 * first / n, "writing rows")
                     sheet.add(slice(first, min(first + step, bottom)), 1 + first - top)
+            for name, table in tables.items():
+                own = [ExportColumn(str(heading), cells) for heading, cells in table.items()]
+                _Sheet(book, name, own, to_read=True).add(slice(None), 1)
             progress(0.85, "compressing")
             book.close()
         finally:
@@ -56,13 +61,16 @@ def write_workbook(columns: Sequence[ExportColumn], decimal: str, file: IO[bytes
 
 
 class _Sheet:
-    def __init__(self, book: Any, name: str, columns: Sequence[ExportColumn]) -> None:
+    def __init__(self, book: Any, name: str, columns: Sequence[ExportColumn], to_read: bool = False) -> None:
+        """A sheet that is `to_read` has columns as wide as their text, which wraps."""
         self._book, self._sheet, self._columns = book, book.add_worksheet(name), columns
         self._looks: dict[tuple[str, bool], Any] = {("General", False): None}
         self._sheet.freeze_panes(1, 0)
-        bold = book.add_format({"bold": True})
+        bold, wrapped = book.add_format({"bold": True}), book.add_format({"text_wrap": True, "valign": "top"})
         for position, column in enumerate(columns):
-            self._sheet.set_column(position, position, min(max(len(column.name) + 2, 12), 40))
+            texts = [cell for cell in column.written if isinstance(cell, str)] if to_read else []
+            width = min(max(max(map(len, [column.name, *texts])) + 2, 12), 110 if to_read else 40)
+            self._sheet.set_column(position, position, width, wrapped if to_read else None)
             self._sheet.write_string(0, position, column.name, bold)
 
     def add(self, rows: slice, first_line: int) -> None:

@@ -29,7 +29,7 @@ def report(
     progress: Progress | None = None,
     sequences: Any = None,
     order: Any = None,
-    **about_the_fit: Any,
+    seed: int | None = None,
 ) -> Document:
     """The report on what `em.find_segments` found in `table`, or on a hidden Markov model that was fitted to it.
 
@@ -41,7 +41,7 @@ def report(
             memo = segment_memo(found, table, report)
             parts = _of_segments(found)
         elif isinstance(found, em.Result) and not found.model.independent_rows:
-            memo = state_memo(found, table, report, sequences, order, **about_the_fit)
+            memo = state_memo(found, table, report, sequences, order, seed)
             parts = _of_states(memo)
         else:
             raise em.InputError("A report needs the result of `em.find_segments`, or a fitted hidden Markov model.")

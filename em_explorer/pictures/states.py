@@ -17,8 +17,7 @@ MOST_STEPS = 2000
 def states_figure(scores: Scores, profiles: Profiles) -> tuple[go.Figure, str]:
     """The column in which the states differ most, step by step, and a caption."""
     states, n = scores.segmentation, len(scores.labels)
-    source = profiles.measures[1 + int(np.ptp(profiles.offsets[1:], axis=1).argmax())].column
-    column = next((name for name, own in states.logged.items() if own == source), source)
+    column = profiles.measures[1 + int(np.ptp(profiles.offsets[1:], axis=1).argmax())].column
     steps = (np.arange(n) if scores.order is None else scores.order)[:MOST_STEPS]
     cells, levels = scores.cells.data[column].iloc[steps], states.levels.get(column)
     values = pd.Series(cells.cat.codes).where(cells.notna()) if levels else cells

@@ -10,11 +10,12 @@ from uuid import uuid4
 import streamlit as st
 
 import em_core as em
-from em_core.data import Contents
+from em_core.data import Contents, Dataset
 from em_core.progress import Progress
 from em_core.segments import Scores
 from em_core.wording import counted
 from em_core.writing import exported
+from em_explorer.pictures.report import report
 from em_explorer.server.component import run_script
 from em_explorer.workspace.widget_state import kept
 from em_explorer.workspace.work import compute, forget
@@ -81,4 +82,19 @@ def model_button(key: str, name: str, segmentation: em.Segmentation) -> None:
         f"{key}-model",
         icon=":material/save:",
         help="A JSON file with the parameters and names, and none of your rows. It can score other files later.",
+    )
+
+
+def report_button(key: str, dataset: Dataset, found: Any, inputs: object, **of_a_chain: Any) -> None:
+    """`found` is as for `report`, and `inputs` as for `compute`."""
+    notes = [finding.message for finding in dataset.contents.findings]
+    download_button(
+        "Report",
+        lambda progress: report(found, dataset.values, dataset.name, notes, progress, **of_a_chain).html,
+        f"{file_stem(dataset.name)}-report.html",
+        inputs,
+        f"{key}-report",
+        icon=":material/description:",
+        type="primary",
+        help="One web page to send, which opens offline and prints. It holds the points of its first picture.",
     )

@@ -43,6 +43,10 @@ def override(**changes: Any) -> None:
     st.session_state.setdefault(OVERRIDES, {})[source_key(current_dataset())] = replace(overrides(), **changes)
 
 
+def reset_overrides() -> None:
+    override(**vars(Overrides()))
+
+
 def treat(column: str, how: str) -> None:
     """`how` is a treatment, or AUTOMATIC."""
     override(treat={name: each for name, each in (overrides().treat | {column: how}).items() if each != AUTOMATIC})

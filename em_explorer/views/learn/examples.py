@@ -14,8 +14,8 @@ from em_explorer.views.starts.failures import FAILURES
 from em_explorer.views.starts.plan import Plan
 from em_explorer.views.starts.state import Desk
 from em_explorer.widgets.reveal import go_to
-from em_explorer.workspace.choice import GRID
 from em_explorer.workspace.dataset import as_bundled, set_dataset
+from em_explorer.workspace.overrides import reset_overrides
 from em_explorer.workspace.settings import Settings
 from em_explorer.workspace.widget_state import reset_controls
 
@@ -102,8 +102,9 @@ def _casino(label: str, tab: str | None = None) -> Example:
 
 def _table(label: str, page: str, data: str) -> Example:
     def set_up() -> None:
-        reset_controls(GRID, "choose-tab", "segments-tab")
+        reset_controls("choose-tab", "choose-grounds", "segments-tab")
         set_dataset(as_bundled(data))
+        reset_overrides()
 
     return Example(label, page, set_up)
 

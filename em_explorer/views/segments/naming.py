@@ -5,7 +5,7 @@ import streamlit as st
 
 from em_core.errors import InputError
 from em_core.segments import LONGEST_NAME, describe
-from em_core.wording import counted, percent
+from em_core.wording import counted
 from em_explorer.messages import show_error
 from em_explorer.pictures.tables import segment_colours, swatch
 from em_explorer.text import markdown_text

@@ -1,12 +1,12 @@
 """What is said first: how many segments there are, on what grounds, and what casts doubt on them."""
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from em_core.data import WEIGHTY_FINDINGS
 from em_core.segments import DESCRIBE_ONLY
 from em_core.wording import counted, quoted
 from em_explorer.messages import show_findings
+from em_explorer.server.internals import Place
 from em_explorer.text import markdown_text
 from em_explorer.views.fit.current_run import watch_in_fit
 from em_explorer.views.segments.model import Segments
@@ -21,7 +21,7 @@ def show_verdict(found: Found) -> None:
         st.markdown(markdown_text(" ".join(verdict.reasons)))
 
 
-def next_steps(found: Found) -> DeltaGenerator:
+def next_steps(found: Found) -> Place:
     """A row of buttons, to which the page may add."""
     segments, k = found.segments, len(found.segments.names)
     with (row := st.container(horizontal=True, gap="xsmall", key="next-steps")):

@@ -9,7 +9,7 @@ import streamlit as st
 import em_core as em
 from em_core.segments import Scores
 from em_explorer.views.sequences.answer import Answer
-from em_explorer.widgets.downloads import export_buttons, model_button
+from em_explorer.widgets.downloads import export_buttons, model_button, report_button
 from em_explorer.workspace.work import compute
 
 ROWS_PREVIEWED = 8
@@ -29,6 +29,8 @@ def export_tab(answer: Answer) -> None:
     with buttons:
         export_buttons("sequences", source.name, source.contents, scores, answer.inputs, extra)
         model_button("sequences", source.name, scores.segmentation)
+        chain = {"sequences": scores.sequences, "order": scores.order, "seed": answer.run.settings.seed}
+        report_button("sequences", source, answer.result, answer.inputs, **chain)
     preview.dataframe(scores.to_frame().assign(**extra).head(ROWS_PREVIEWED).round(4), hide_index=True, placeholder="")
     preview.caption("The first rows of the added columns.")
 
