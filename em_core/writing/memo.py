@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from em_core.analysis.choosing.verdict import in_words
 from em_core.analysis.standard_errors import standard_errors
 from em_core.analysis.views.states import expected_stays
 from em_core.engine.result import Result
@@ -25,6 +26,10 @@ NAMED = 3
 # Cohen's (1988) large and small shares of variance.
 MATTERS, HARDLY_MATTERS = 0.14, 0.01
 DOUBTING = ("repeats_category", "much_noise")
+BORDERS = (
+    "These chances take the borders as given. How firm the segments are says whether another method would draw the "
+    "borders in the same place."
+)
 MEANINGS = {
     "separate": "The rows fall into groups with clear gaps between them.",
     "overlapping": (
@@ -58,11 +63,12 @@ def segment_memo(found: FoundSegments, table: Any, progress: Progress) -> Memo:
         raise InputError(f"A report needs the table of {counted(len(found.values), 'row')} that was segmented.")
     profiles, methods, intervals_fault = profile(found), segment_methods(found), []
     try:
-        profiles = profiles.with_intervals(table, weights=found.weights, seed=found.seed, progress=progress)
+        profiles = profiles.with_intervals(found.data, weights=found.weights, seed=found.seed, progress=progress)
         methods += f" Intervals are percentiles of {profiles.resamples} bootstrap refits, with the model held."
     except InputError as error:
         intervals_fault = [f"There are no intervals. {error}"]
     leading = [quoted(name) for name, share in found.ranked_columns.head(NAMED).items() if share >= MATTERS]
+    borders = BORDERS * (k > 1)
     rival = f"The next best number of segments is {found.next_k}." if found.next_k and 1 < k == found.best_k else ""
     return Memo(
         scores,
@@ -72,7 +78,7 @@ def segment_memo(found: FoundSegments, table: Any, progress: Progress) -> Memo:
         sizes_in_words(found, scores),
         describe(profiles),
         _which_matter(found.ranked_columns) if k > 1 else "",
-        [text for text in (*verdict.reasons, _close_calls(scores, "row"), rival) if text],
+        [text for text in (*verdict.reasons, _close_calls(scores, "row"), borders, rival) if text],
         [*doubts_about(found), *map(str, scores.findings), *intervals_fault],
         [*(str(finding) for finding in found.findings if finding.kind not in DOUBTING), *_placing(scores, "row")],
         methods,
@@ -145,7 +151,7 @@ def state_memo(result: Result, table: Any, progress: Progress, sequences: Any, o
     return Memo(
         scores,
         profiles,
-        f"{counted(k, 'state')} over {counted(len(steps), 'step')}.",
+        f"{in_words(k)} state{'s' * (k > 1)} over {counted(len(steps), 'step')}.",
         "The series is read as moving between states that are not seen directly, each with its own typical values. "
         f"Its likeliest path changes state {counted(switches, 'time')}.",
         [f"{counted(int(count), 'step')}, {percent(count / counts.sum())}" for count in counts],

@@ -29,12 +29,12 @@ def segment_methods(found: FoundSegments) -> str:
         f"We analysed {counted(len(found.values), 'row')} in {counted(len(modelled), 'column')} by model-based "
         "clustering.",
         found.weights is not None and f"The rows were weighted, and counted as {result.n_rows:,.0f}.",
-        transformed and f"{counted(transformed, 'skewed column was', 'skewed columns were')} Box-Cox transformed.",
+        transformed and f"We applied a Box-Cox transform to {counted(transformed, 'skewed column')}.",
         *(f"The model describes {counted(len(one.names), 'principal component')} of them." for one in summarised),
         found.data.isna().any(axis=None) and _GAPS,
         _SEARCH.format(least=tried.min(), most=tried.max(), sample=sample),
         k != found.best_k and f"This favoured {counted(found.best_k, 'segment')}, and the analyst asked for {k}.",
-        f"The chosen model was iterated on all the rows. {_about(result)}",
+        f"The chosen fit was then iterated on all the rows. {_about(result)}",
         k > 1 and "Each row was assigned to its most probable component.",
         _software(found.seed),
     ]
@@ -64,7 +64,7 @@ def _about(result: Result) -> str:
     structure = structure_named(model.covariance, d)
     shape = f" Its covariance structure is {structure.code} ({structure.words})." * (d > 0 and model.k > 1)
     return (
-        f"It has {counted(model.k, model.noun)}{' and uniform noise' * model.noise}, with these distributions: "
+        f"The model has {counted(model.k, model.noun)}{' and uniform noise' * model.noise}, with these distributions: "
         f"{listed(dict.fromkeys(parts))}.{shape}{' A weak prior was used.' * (model.prior is not None)} "
         f"The log-likelihood is {result.log_likelihood:,.1f}, with {counted(result.n_parameters, 'parameter')}, and "
         f"BIC is {result.bic:,.1f}."

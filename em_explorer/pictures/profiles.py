@@ -52,7 +52,7 @@ def profile_figure(profiles: Profiles, most: int = 16) -> go.Figure:
 
 def trait_figure(profiles: Profiles, position: int, shown: list[int]) -> go.Figure:
     """One segment's bars from the mean of all rows, each with its value. All segments get the same scale."""
-    reach = 1.6 * np.abs(profiles.offsets[shown]).max() or 1.0
+    reach = 1.8 * np.abs(profiles.offsets[shown]).max() or 1.0
     bars = go.Bar(
         x=profiles.offsets[shown, position],
         y=list(range(len(shown))),

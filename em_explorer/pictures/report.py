@@ -88,5 +88,6 @@ def _of_states(memo: Memo) -> dict[str, str]:
 
 def _packed(figure: go.Figure) -> str:
     look = {"margin": {"l": 0, "r": 4, "t": 0, "b": 0}, "font": {"family": "system-ui, sans-serif", "size": 12}}
-    axes = {"automargin": True, "gridcolor": "#E8EAED", "linecolor": "#B5B9C0"}
-    return figure.update_layout(template={"layout": look | {"xaxis": axes, "yaxis": axes}}).to_json()
+    axes = {"automargin": True, "gridcolor": "#E8EAED", "linecolor": "#B5B9C0", "ticklabelstandoff": 4}
+    figure.layout.template = {"layout": look | {"xaxis": axes, "yaxis": axes, "minreducedheight": 10}}
+    return figure.to_json()

@@ -37,11 +37,11 @@ def _with_intervals_if_wanted(segments: Segments) -> Profiles:
     # They are asked for one fit at a time, because they take a while.
     if not st.toggle("95% intervals", key=f"segments-intervals-{segments.identity}", help=about):
         return segments.profiles
-    table, weights, plain = segments.dataset.contents.values, segments.segmentation.weights, segments.profiles
+    data, weights, plain = segments.segmentation.data, segments.segmentation.weights, segments.profiles
     found = compute(
         "segments-intervals",
         segments.identity,
-        lambda progress: plain.with_intervals(table, weights=weights, progress=progress),
+        lambda progress: plain.with_intervals(data, weights=weights, progress=progress),
         "Bootstrap",
     )
     return replace(found, segmentation=plain.segmentation) if found else plain
