@@ -93,9 +93,8 @@ def test_the_test_and_the_resampling_run_on_request(page):
     expect(page.get_by_text("K = 2 fits better than K = 1 by more than chance explains (p = 0.01)")).to_be_visible()
 
 
-def test_a_cancelled_test_runs_when_it_is_asked_for_again(page, tmp_path):
-    enter(page, "Try K from 1 up to", "2")
-    use_table(page, tmp_path, pd.DataFrame(np.random.default_rng(0).normal(size=(20_000, 12))).add_prefix("x"))
+def test_a_cancelled_test_runs_when_it_is_asked_for_again(page):
+    choose(page, "Test", "K = 9 against")
     settle(page)
     for _ in range(2):
         press(page, "Run the test")

@@ -83,7 +83,7 @@ def test_on_a_phone_the_picture_comes_first_and_nothing_is_cut_off(visit, path):
 def test_on_a_small_laptop_nothing_is_cut_off_and_the_players_controls_are_in_view(visit, path):
     page = visit(path, **SMALL_LAPTOP)
     expect_to_fit(page, path)
-    for controls in page.locator(".em-transport, .st-key-contest button").all():
+    for controls in page.locator(".em-transport, .st-key-contest button:visible").all():
         expect(controls).to_be_in_viewport(ratio=0.99)
 
 
