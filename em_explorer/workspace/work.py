@@ -90,7 +90,8 @@ def compute(name: str, inputs: object, work: Callable[[Progress], T], label: str
     cannot outlast a rerun or a cut in the connection.
     """
     # Reserved even when there is no work, so that what follows on the page keeps its place and is not drawn anew.
-    bar = _Bar(st.empty(), name, inputs, label)
+    place = st.empty()
+    bar = _Bar(place, name, inputs, label)
     job = _answers().get(name)
     if job and job.inputs == inputs and job.answer is _UNFINISHED:
         job.watch(bar)
@@ -104,7 +105,7 @@ def compute(name: str, inputs: object, work: Callable[[Progress], T], label: str
 
     answer = job.answer
     if answer is _CANCELLED:
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with place.container(horizontal=True, vertical_alignment="center"):
             st.markdown("Cancelled. Your data and settings are as you left them.", width="content")
             st.button("Start again", key=f"again-{name}", on_click=forget, args=(name,))
         return None

@@ -94,7 +94,8 @@ def test_the_test_and_the_resampling_run_on_request(page):
 
 
 def test_a_cancelled_test_runs_when_it_is_asked_for_again(page):
-    choose(page, "Test", "K = 9 against")
+    open_tab(page, "Checks")
+    choose(page, "Segments, K", "8")
     settle(page)
     for _ in range(2):
         press(page, "Run the test")
