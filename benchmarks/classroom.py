@@ -12,12 +12,10 @@ from pathlib import Path
 from time import monotonic, sleep
 
 import numpy as np
-import pandas as pd
 import psutil
 from playwright.sync_api import Browser
 
-from benchmarks.driver import Player, chromium, cpu_seconds, serve, server_at, settle, upload
-from benchmarks.measure import groups
+from benchmarks.driver import chromium, cpu_seconds, serve, server_at, settle
 from benchmarks.pupils import Analyst, Pupil, Recording, Uploader, replay
 
 SECONDS_BETWEEN_ACTIONS = 10
@@ -37,10 +35,9 @@ class Alone:
 
 def visit_alone(browser: Browser, address: str, names: list[str], folder: Path) -> Alone:
     # An upload comes first, so that the server has loaded its code.
-    first, alone = Pupil(browser, address, 0), Alone()
-    pd.DataFrame(groups(500, 4, 3)).to_csv(folder / "first.csv", index=False)
-    with Player(first.page).new_run():
-        upload(first.page, folder / "first.csv")
+    first, alone = Uploader(browser, address, 0, folder), Alone()
+    first.act()
+    first.collect()
     first.visitor.leave()
     for name in dict.fromkeys(names):
         pupil, turns = Pupil(browser, address, 0, name), 2 * names.count(name)
@@ -136,12 +133,12 @@ def teach(
     _report("A light user in Chromium", [time for pupil in light for time in pupil.times], alone.in_browser)
     if replayed:
         _report("The server's answer to a replayed one", replayed, alone.from_server)
-    print(f"  Uploads in the class: {_spread([time for pupil in uploaders for time in pupil.times])}")
+    print(f"  From an upload to its segments: {_spread([time for pupil in uploaders for time in pupil.times])}")
     print(
         f"  {rounds} rounds took {seconds:.0f} s of the {rounds * SECONDS_BETWEEN_ACTIONS} s planned. "
         f"The server used {used / seconds:.1f} cores, and the browsers {others / seconds:.1f}"
     )
-    print(f"  The selection was {state} when its tab closed, and the server was idle {stopping:.1f} s later")
+    print(f"  The long search was {state} when its tab closed, and the server was idle {stopping:.1f} s later")
     print(
         f"  The server's memory: {before / 2**20:.0f} MB before, {peak / 2**20:.0f} MB during, "
         f"{server.memory_info().rss / 2**20:.0f} MB after all have left (with {SECONDS_TO_RECONNECT} s to reconnect)",
@@ -154,9 +151,9 @@ def main(visitors: int = 30, rounds: int = 6) -> None:
     uploading = max(visitors // 6, 1)
     names = [LESSON[index % len(LESSON)] for index in range(visitors - uploading - 1)]
     print(
-        f"A class of {visitors} on {psutil.cpu_count()} cores: {len(names)} change a control and {uploading} upload "
-        f"5,000 × 4, each every {SECONDS_BETWEEN_ACTIONS} s, while one selects on 100,000 × 10.\nIn Chromium, a "
-        "response runs from the key, click or file to the frame that shows the new run, with reduced motion.",
+        f"A class of {visitors} on {psutil.cpu_count()} cores: {len(names)} change a control and {uploading} find the "
+        f"segments of 1,000 × 4, each every {SECONDS_BETWEEN_ACTIONS} s, while one does so on 100,000 × 10.\n"
+        "In Chromium, a response runs from the key, click or file to the frame that shows the answer.",
         flush=True,
     )
     settings, faults = [f"--server.disconnectedSessionTTL={SECONDS_TO_RECONNECT}"], []

@@ -12,7 +12,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import ClientConnection, connect
 
-from benchmarks.driver import Visitor, enter, settle
+from benchmarks.driver import Visitor, settle
 from benchmarks.measure import groups
 from benchmarks.responses import STOPS, milliseconds_to_answer, start_timing
 
@@ -49,7 +49,7 @@ class Pupil:
         """Returns without waiting for the answer, so that a slow one does not hold up the rest of the class."""
         self.collect()
         self.sent.append([])
-        start_timing(self.page)
+        start_timing(self.page, self.stop.plays)
         self.change()
         self.turns, self.is_waiting = self.turns + 1, True
 
@@ -66,12 +66,13 @@ class Pupil:
 
 
 class Uploader(Pupil):
-    """Gives a new table at every turn. All are called table.csv and hold the same numbers, under their owner's mark."""
+    """Finds a new table's segments at every turn. All have the same name and numbers, under their owner's mark."""
 
     def __init__(self, browser: Browser, address: str, number: int, folder: Path) -> None:
-        super().__init__(browser, address, number)
+        super().__init__(browser, address, number, "Segments")
         self.folder = folder
         self.page.get_by_role("button", name="Upload, columns").click()
+        settle(self.page)
 
     def give(self, rows: np.ndarray) -> None:
         # Chromium ignores a path that the box already holds.
@@ -80,26 +81,20 @@ class Uploader(Pupil):
         self.page.locator("input[type=file]").set_input_files(path)
 
     def change(self) -> None:
-        self.give(groups(5_000, 4, 3, apart=6, seed=self.turns))
+        self.give(groups(1_000, 4, 3, apart=6, seed=self.turns))
 
 
 class Analyst(Uploader):
-    """Keeps a long selection running."""
+    """Keeps a long search for segments running."""
 
     def begin(self) -> None:
-        start_timing(self.page)
-        self.give(groups(100_000, 10, 8))
-        milliseconds_to_answer(self.page)
-        settle(self.page)
-        self.page.keyboard.press("Escape")
-        self.page.get_by_role("link", name="Choose K").click()
-        self.page.get_by_role("button", name="Cancel").wait_for()
         self.act()
+        self.page.get_by_text("Finding segments").wait_for()
 
     def act(self) -> None:
-        if not self.turns or not self.is_working():
+        if not self.is_working():
             self.turns += 1
-            enter(self.page, "Try K from 1 up to", str(30 + self.turns % 2))
+            self.give(groups(100_000, 10, 8, seed=self.turns))
 
     def is_working(self) -> bool:
         return self.page.get_by_role("button", name="Cancel").count() > 0

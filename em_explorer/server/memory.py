@@ -3,6 +3,7 @@
 import asyncio
 import ctypes
 import gc
+import platform
 import sys
 from time import monotonic
 from types import FunctionType, ModuleType
@@ -14,6 +15,7 @@ import streamlit as st
 from em_explorer.server.internals import Session, files_in_boxes
 
 SECONDS_BETWEEN_SWEEPS = 2
+M_ARENA_MAX = -8  # from malloc.h
 
 _last_seen: dict[str, tuple[Session, float]] = {}
 
@@ -62,11 +64,12 @@ async def sweep_after_visitors() -> None:
             elif now - seen > grace:
                 _last_seen.pop(session.id)[0].close()
         if len(_last_seen) < before:
-            _give_back()
+            gc.collect()
+            pa.default_memory_pool().release_unused()  # which trims the whole heap
 
 
-def _give_back() -> None:
-    gc.collect()
-    pa.default_memory_pool().release_unused()
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+def share_one_heap() -> None:
+    """Each page is drawn in a new thread. With heaps of their own, Arrow and glibc would keep what the threads free."""
+    pa.set_memory_pool(pa.system_memory_pool())
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)

@@ -31,7 +31,9 @@ def open_workspace() -> bool:
         if copy.found is None:
             return False
         if copy.found:
-            project = compute("project", None, lambda p: _read(copy.found_parts(limit), p), "Bringing back your work")
+            project = compute(
+                "project", None, lambda p: read_declared(copy.found_parts(limit), p), "Bringing back your work"
+            )
             if project is None:
                 st.button("Start afresh, without my earlier work", on_click=copy.open)
                 return False
@@ -46,8 +48,8 @@ def open_workspace() -> bool:
     return not awaited()
 
 
-def _read(parts: Parts, progress: Progress, held: Sequence[Table] = ()) -> Project:
-    # Each view declares the entries that it keeps.
+def read_declared(parts: Parts, progress: Progress, held: Sequence[Table] = ()) -> Project:
+    """As `read_project`, once every view has declared the entries that it keeps."""
     for module in pkgutil.walk_packages(views.__path__, f"{views.__name__}."):
         import_module(module.name)
     return read_project(parts, progress, held)
@@ -110,7 +112,7 @@ def _project_box() -> None:
     if file := st.file_uploader("Open a project", key=key):
         held = list(tables().values())
         project = compute(
-            "project", file.file_id, lambda p: _read(unzipped(file.getvalue(), limit), p, held), "Opening"
+            "project", file.file_id, lambda p: read_declared(unzipped(file.getvalue(), limit), p, held), "Opening"
         )
         if project:
             adopt_project(project)

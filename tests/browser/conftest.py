@@ -1,6 +1,11 @@
+from base64 import b64decode
+
 import pytest
 
 from benchmarks.driver import Visitor, chromium, serve
+from em_core.progress import silent
+from em_explorer.views.project import read_declared
+from em_explorer.workspace.project import DESCRIPTION, unzipped
 
 
 @pytest.fixture(scope="session")
@@ -17,7 +22,10 @@ def browser():
 
 @pytest.fixture
 def visit(browser, app_url):
-    """Open an address as a new visitor. A traceback, a script error or a request to elsewhere fails the test."""
+    """Open an address as a new visitor.
+
+    A traceback, a script error, a request to elsewhere, or work that could not be brought back, fails the test.
+    """
     visitors = []
 
     def open_page(path="/", **context_options):
@@ -25,8 +33,12 @@ def visit(browser, app_url):
         return visitors[-1].open(path)
 
     yield open_page
+    pages = [visitor.page for visitor in visitors if not visitor.page.is_closed() and "://" in visitor.page.url]
+    copies = [page.evaluate(f"sessionStorage['em-explorer/{DESCRIPTION}']") for page in pages]
     faults = [fault for visitor in visitors for fault in visitor.leave()]
     assert not faults
+    for copy in filter(None, copies):
+        read_declared(unzipped(b64decode(copy), 2**30), silent)
 
 
 @pytest.fixture
