@@ -122,7 +122,7 @@ def teach(
         replayed = [time for session in replays for time in session.result()]
     seconds, used = monotonic() - began, cpu_seconds(server) - used
     others = sum(psutil.cpu_times()[:3]) - sum(machine[:3]) - used
-    state, faults = "still running" if analyst.is_working() else "NOT RUNNING", faults_of(pupils, folder / "log.txt")
+    state, faults = "still running" if analyst.is_working() else "done", faults_of(pupils, folder / "log.txt")
     analyst.visitor.leave()
     stopping = seconds_until_idle(server)
     for pupil in pupils[:-1]:

@@ -85,7 +85,7 @@ class Uploader(Pupil):
 
 
 class Analyst(Uploader):
-    """Keeps a long search for segments running."""
+    """Gives another large table at each turn, once the last one's segments are found."""
 
     def begin(self) -> None:
         self.act()

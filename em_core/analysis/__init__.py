@@ -25,3 +25,4 @@ from em_core.analysis.views.smoothing import (
     whole_step_edges,
 )
 from em_core.analysis.views.states import Paths, expected_stays, long_run_shares
+from em_core.engine.optima import SAME_OBJECTIVE

@@ -69,7 +69,6 @@ async def sweep_after_visitors() -> None:
 
 
 def share_one_heap() -> None:
-    """Each page is drawn in a new thread. With heaps of their own, Arrow and glibc would keep what the threads free."""
-    pa.set_memory_pool(pa.system_memory_pool())
+    """Each page is drawn in a new thread. If glibc gave them heaps of their own, it would keep what they free."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)

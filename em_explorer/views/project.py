@@ -100,9 +100,9 @@ def project_menu() -> None:
 
 def _own_tables() -> None:
     for key, dataset in own_datasets().items():
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center", wrap=False):
             rows = counted(len(dataset.table), "row")
-            st.markdown(f"**{markdown_text(dataset.name)}** · {rows}", width="stretch")
+            st.markdown(f"**{markdown_text(dataset.name)}** · {rows}", width="content")
             st.button("Remove", key=f"remove-{key}", type="tertiary", on_click=remove_table, args=(key,))
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 import em_core as em
 from em_core import structure_named
-from em_core.analysis import Ends, close_enough, stands_for_groups
+from em_core.analysis import SAME_OBJECTIVE, Ends, close_enough, stands_for_groups
 from em_core.data import Dataset
 from em_explorer.workspace.settings import MODEL, Settings
 
@@ -26,7 +26,7 @@ class KnownEnd:
 
 def _remember(dataset: Dataset, end: KnownEnd) -> None:
     ends = _ends(dataset, end.settings)
-    if not any(abs(other.objective - end.objective) < 1e-3 for other in ends):
+    if not any(abs(other.objective - end.objective) < SAME_OBJECTIVE for other in ends):
         ends[:] = sorted([*ends, end], key=lambda other: (other.sound is False, -other.objective))[:MOST_ENDS]
 
 

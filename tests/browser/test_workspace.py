@@ -121,6 +121,13 @@ def test_a_saved_project_opens_in_a_fresh_browser_beside_the_tables_there(visit,
     shows(fresh, {"Data": "iris.csv"})
 
 
+def test_the_first_formats_project_shows_its_names_and_starts(visit):
+    open_project(page := visit("/segments"), DATA / "projects" / "version_1.emproject")
+    shows(page, {"Data": "shops.csv", "Name of segment 2": "Regulars"})
+    go_to(page, "Fit")
+    shows(page, {"Components, K": "2", "Start": "Typed or dragged", "less than ε₁": "0.003"})
+
+
 def test_a_table_too_large_to_keep_is_asked_for_again(page, tmp_path):
     rows = np.random.default_rng(0).normal(size=(220_000, 2))
     np.savetxt(large := tmp_path / "large.csv", rows, delimiter=",", header="a,b", comments="")

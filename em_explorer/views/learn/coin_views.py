@@ -3,6 +3,7 @@
 import numpy as np
 
 import em_core as em
+from em_core.analysis import SAME_OBJECTIVE
 from em_core.lessons.coins import Rounds, Survey, chance_of_heads, coins_of, surface
 from em_explorer import pictures
 from em_explorer.pictures.palette import colour
@@ -18,7 +19,6 @@ COINS = Notation(
     "A round's number of heads is $y$.",
     symbols={("weights", 0): r"\pi", ("weights", 1): r"1 - \pi", ("probabilities", 0): "p", ("probabilities", 1): "q"},
 )
-SAME_HEIGHT = 1e-3
 
 
 def coin_sentence(rounds: Rounds, results: list[em.Result], survey: Survey) -> str:
@@ -35,7 +35,7 @@ def coin_sentence(rounds: Rounds, results: list[em.Result], survey: Survey) -> s
     short = [
         f"Start {at} falls short" + (", since coins that start alike stay alike." if _alike(result) else ".")
         for at, result in enumerate(results, 1)
-        if result.log_likelihood < survey.log_likelihood - SAME_HEIGHT
+        if result.log_likelihood < survey.log_likelihood - SAME_OBJECTIVE
     ]
     return " ".join([f"**Start 1 ends at ({ends[0]}), and start 2 at ({ends[1]}).**", heights, maxima, *short])
 

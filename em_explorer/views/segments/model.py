@@ -53,7 +53,7 @@ class Segments:
 
     def _subject(self) -> str:
         """Tells these segments from others by what a person could see, so that names find them on any machine."""
-        return json.dumps([self.segmentation.columns, self.scores.counts().tolist()])
+        return json.dumps([sorted(self.segmentation.columns), self.scores.counts().tolist()])
 
 
 def current_segments() -> Segments | None:
