@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from em_core.engine.candidates import Candidates
+from em_core.engine.candidates import RACING_ROUNDS, Candidates
 from em_core.engine.few_values import few_valued_columns
 from em_core.engine.given import most_components
 from em_core.engine.optima import canonical_order
@@ -25,7 +25,9 @@ from em_core.models.estimation import Estimation
 from em_core.progress import Progress
 
 FRESH_STARTS = 5
+FALLEN_BEHIND = "more parameters than rows, and far behind at a smaller K"
 PARENTS, CHILDREN_EACH = 2, 2
+WIDE = 25  # columns; with more, a full covariance is costly to fit
 OUT_OF_REACH = 50.0  # in BIC: a cell this far behind the leader is not worth converging closely
 
 
@@ -54,7 +56,7 @@ def fit_cells(
     sample = whole.subsample(exploring_rows(max(ks), whole.layout.d), random, _one_component(whole))
     guarded, most = few_valued_columns(whole), most_components(whole, max(ks))
     parents: list[Partition] = []
-    leader = np.inf
+    leader, racing = np.inf, list(structures)
     for at, k in enumerate(ks):
         report(sum(ks[:at]) / sum(ks), f"K = {k}")
         starter = Starter(sample.varied(k=k), random, sample.observations.n)
@@ -62,15 +64,23 @@ def fit_cells(
         if k > most:
             yield [_empty(problem, structure, "more components than distinct rows") for structure in structures]
             continue
-        candidates, parents = _explore(starter, structures, parents if k - 1 in ks else [], guarded)
+        candidates, parents = _explore(starter, racing, parents if k - 1 in ks else [], guarded)
         candidates = widened(candidates, starter, problem).unsettled().converged(2, loose_tolerance(problem))
-        scores = _scores(candidates, structures)
+        scores = _scores(candidates, racing)
         leader = min(leader, scores[candidates.admissible].min(initial=np.inf))
         near = scores < leader + OUT_OF_REACH + 1e-3 * problem.observations.total_weight
         candidates = candidates[~near] + candidates[near].converged(40, loose_tolerance(problem))
-        cells = best_cells(candidates, structures)
+        cells = best_cells(candidates, racing)
         leader = min(leader, *(cell.score for cell in cells))
-        yield cells
+        dropped = [_empty(problem, each, FALLEN_BEHIND) for each in structures if each not in racing]
+        yield sorted(cells + dropped, key=lambda cell: structures.index(cell.structure))
+        racing = [cell.structure for cell in cells if not _is_hopeless(cell, problem, leader)] or racing[:1]
+
+
+def _is_hopeless(cell: Cell, problem: Estimation, leader: float) -> bool:
+    """Whether its structure is not worth trying with more components."""
+    costly = problem.layout.d > WIDE and not cell.structure.diagonal
+    return costly and cell.n_parameters > problem.observations.total_weight and cell.score > leader + OUT_OF_REACH
 
 
 def loose_tolerance(problem: Estimation) -> float:
@@ -86,7 +96,7 @@ def _explore(
     starter: Starter, structures: Sequence[Structure], parents: list[Partition], guarded: list[int]
 ) -> tuple[Candidates, list[Partition]]:
     """The best member of each structure, and the partitions of the best of those."""
-    enough = loose_tolerance(starter.problem)
+    enough, starter.problem.rounds = loose_tolerance(starter.problem), RACING_ROUNDS
 
     def candidates_from(labels: Ints) -> Candidates:
         vectors = starter.from_labels(labels, structures=structures)

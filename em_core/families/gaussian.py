@@ -79,6 +79,7 @@ from em_core.progress import pulse
 from em_core.threads import parallel_for
 
 RESOLUTION = 1e-14  # a standard deviation under this share of its mean is rounding error
+SECONDS_FOR_ROUNDS = 0.1  # by a rough guess, never by the clock, so that results repeat
 
 
 @inline_routine
@@ -98,7 +99,7 @@ def write_exponent(
     # Under one covariance for all, the rows are whitened for the first component and only shifted for the others.
     whitened = scratch.completed[: layout.d if vector[WHITEN_ONCE] and not has_gaps(rows, block) else 0]
     if has_gaps(rows, block):
-        complete_block(rows, block, mean, precisions_of(layout, vector)[k], mean[:0], scratch.lines, scratch)
+        complete_block(rows, block, layout, vector, k, mean[:0], scratch.lines, scratch)
         x = scratch.completed
     if vector[ORIENTATION] == IDENTITY or (k and len(whitened)):
         write_diagonal_quadratic(whitened if len(whitened) else x, n, axes_of(layout, vector)[k], constant, out, line)
@@ -136,7 +137,7 @@ def add_statistics(
     n, d, x, diagonal = padded_rows(rows, block), layout.d, rows.values[block], vector[ORIENTATION] == IDENTITY
     centre, scatter, masses = centres_of(layout, out)[k], scatters_of(layout, out)[k], masses_of(layout, out)
     if has_gaps(rows, block):
-        complete_block(rows, block, means_of(layout, vector)[k], precisions_of(layout, vector)[k], r, scatter, scratch)
+        complete_block(rows, block, layout, vector, k, r, scatter, scratch)
         x = scratch.completed
     if d >= 8:  # in many columns most rows belong to other components, and it pays to leave them out
         worth_copying = n // 6 if diagonal else n * d // (d + 30)
@@ -348,9 +349,13 @@ class Gaussian(Family):
         _derive(site.layout, site.prior, vectors)
 
     def maximise(self, site: Site, rounds: int, statistics: Floats, vectors: Floats, updated: Floats) -> None:
-        may_turn = True if len(vectors) != 1 or turns_axes(vectors[0]) else None
-        settings = site.layout, site.prior, site.floors, rounds, may_turn, site.fixed
-        parallel_for(_maximise, len(vectors), seconds_an_m_step(site.layout), *settings, statistics, vectors, updated)
+        layout, may_turn = site.layout, True if len(vectors) != 1 or turns_axes(vectors[0]) else None
+        # Any number of rounds raises Q, so a large model takes fewer, and can be cancelled.
+        a_round = 3e-9 * layout.k * layout.d**3
+        rounds = min(rounds, 1 + int(SECONDS_FOR_ROUNDS / a_round))
+        seconds = seconds_an_m_step(layout) + (a_round * rounds if may_turn and layout.d > 10 else 0.0)
+        settings = layout, site.prior, site.floors, rounds, may_turn, site.fixed
+        parallel_for(_maximise, len(vectors), seconds, *settings, statistics, vectors, updated)
 
     def spurious(self, site: Site, vectors: Floats, sizes: Floats, n: float, elsewhere: Overlap) -> Flags:
         means, covariances, precisions = (of(site.layout, vectors) for of in (means_of, covariances_of, precisions_of))

@@ -186,7 +186,10 @@ class Product:
         # A rough guess, which decides how work is shared and how much searching is affordable.
         products = (d if structure.diagonal else d * d / 2) * (1 + heavy_tails / 2)
         a_row = 1.5 + 0.25 * d + 0.16 * products + 2 * heavy_tails + 1.5 * len(self.rows.features)
-        self.seconds_a_pass = 1e-9 * k * (observations.n * a_row * (1 + observations.has_gaps) + 150 + 60 * sum(widths))
+        gaps = self.rows.runs[:, 3] - self.rows.runs[:, 2]
+        patterns = (60 + 20 * gaps + (0 if structure.diagonal else 2 * gaps * d + gaps**3)).sum()
+        rows = observations.n * a_row * (1 + observations.has_gaps)
+        self.seconds_a_pass = float(1e-9 * k * (rows + patterns + 150 + 60 * sum(widths)))
 
     def for_e_step(self, vectors: Floats) -> Floats:
         """The vectors followed by the natural parameters that are worked out in NumPy, which depend on the rows."""

@@ -12,6 +12,7 @@ import numpy as np
 from em_core.data.facts import Facts
 from em_core.families.family import Overlap
 from em_core.kernels.layout import IDENTITY, ORIENTATION, SHAPE, VARIABLE, VOLUME, Flags, Floats
+from em_core.progress import pulse
 
 FEWEST_ROWS = 8
 THINNEST = 100.0  # a ratio of variances, as Hathaway (1985) bounds them
@@ -105,6 +106,7 @@ class Ellipsoids(NamedTuple):
 
 def _squared_distances(offsets: Floats, covariances: Floats) -> Floats:
     """Mahalanobis's, in units that keep the solving well conditioned."""
+    pulse()
     spreads = np.sqrt(covariances.diagonal(0, -2, -1))
     correlations = covariances / spreads[..., None] / spreads[..., None, :] + 1e-12 * np.eye(offsets.shape[-1])
     offsets = offsets / spreads

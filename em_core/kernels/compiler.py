@@ -68,7 +68,8 @@ class _RoutineCompiler(Compiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _Instructions(self.state.targetctx.codegen(), function.__qualname__)
         self.state.flags.no_compile = True
-        compiled, key = super().compile_extra(function), {}.get  # numba knows a function by a built-in of its own
+        compiled = super().compile_extra(function)
+        key = bytearray().clear  # numba knows a function by a built-in method of its own
         compiled.target_context.insert_user_function(key, compiled.fndesc, [compiled.library])
         return compiled._replace(entry_point=key)
 

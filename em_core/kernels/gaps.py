@@ -8,50 +8,13 @@ serve, and only a matrix as large as the number of gaps is factorised.
 import math
 
 from em_core.kernels.blocks import Scratch, make_scratch, padded_rows
-from em_core.kernels.compiler import kernel, routine
+from em_core.kernels.compiler import inline_routine, kernel, routine
+from em_core.kernels.gaussian_blocks import NEGLIGIBLE_SHARE
 from em_core.kernels.lanes import WIDTH, cell, load, spread, store
-from em_core.kernels.layout import BLOCK, Floats, Layout, Rows, means_of, precisions_of
+from em_core.kernels.layout import BLOCK, IDENTITY, ORIENTATION, Floats, Layout, Rows, means_of, precisions_of, view
 from em_core.kernels.matrices import invert_whitened, whiten
 
 LOG_TWO_PI = math.log(2 * math.pi)
-
-
-@routine
-def _complete_run(
-    rows: Rows, block: int, run: int, mean: Floats, precision: Floats, completed: Floats, squares: Floats, line: Floats
-) -> float:
-    """Fill one run's gaps in `completed`, and leave their covariance C in squares[0].
-
-    Returns what turns a completed row's log-density into that of its observed cells.
-    """
-    first, end = rows.runs[run, 0], rows.runs[run, 1]
-    missing = rows.missing[rows.runs[run, 2] : rows.runs[run, 3]]
-    x, covariance, slopes = rows.values[block], squares[0], squares[1]
-    m, d = len(missing), len(mean)
-    for a in range(m):
-        for b in range(a + 1):
-            covariance[a, b] = precision[missing[a], missing[b]]
-    log_det = whiten(covariance, m, False, slopes)
-    invert_whitened(slopes, m, False, covariance)
-    for a in range(m):
-        for j in range(d):
-            slopes[0, j] = 0.0
-        for b in range(m):
-            for j in range(d):
-                slopes[0, j] -= covariance[a, b] * precision[missing[b], j]
-        for b in range(m):
-            slopes[0, missing[b]] = 0.0
-        # Whole lanes spill past the run, so they go to a spare line first.
-        for row in range(first, end, WIDTH):
-            start = min(row, BLOCK - WIDTH)
-            expected = spread(0.0)
-            for j in range(d):
-                expected += (load(x, j, start) - mean[j]) * cell(slopes, 0, j)
-            store(line, 0, start, expected + mean[missing[a]])
-        target, source = completed[missing[a], first:end], line[0, first:end]
-        for row in range(end - first):
-            target[row] = source[row]
-    return 0.5 * (m * LOG_TWO_PI - log_det)
 
 
 @routine
@@ -59,34 +22,83 @@ def has_gaps(rows: Rows, block: int) -> bool:
     return rows.block_runs[block] < rows.block_runs[block + 1]
 
 
+@inline_routine
+def _copy_with_gaps_at(rows: Rows, block: int, mean: Floats, completed: Floats) -> None:
+    for j in range(len(mean)):
+        for row in range(0, padded_rows(rows, block), WIDTH):
+            store(completed, j, row, load(rows.values[block], j, row))
+    for run in range(rows.block_runs[block], rows.block_runs[block + 1]):
+        for at in range(rows.runs[run, 2], rows.runs[run, 3]):
+            line = completed[rows.missing[at], rows.runs[run, 0] : rows.runs[run, 1]]
+            for row in range(len(line)):
+                line[row] = mean[rows.missing[at]]
+
+
+@inline_routine
+def _complete_run(
+    rows: Rows, run: int, mean: Floats, precision: Floats, diagonal: bool, completed: Floats, scratch: Scratch
+) -> float:
+    """Move one run's gaps in `completed` from μ to their conditional means, and leave C in scratch.squares[0].
+
+    Returns what turns a completed row's log-density into that of its observed cells.
+    """
+    first, end = rows.runs[run, 0], rows.runs[run, 1]
+    missing = rows.missing[rows.runs[run, 2] : rows.runs[run, 3]]
+    covariance, whitener, pulls = scratch.squares[0], scratch.squares[1], scratch.picked[1:]
+    m, means = len(missing), view(mean, 0, (1, len(mean)))
+    for a in range(m):
+        for b in range(a if diagonal else 0, a + 1):
+            covariance[a, b] = precision[missing[a], missing[b]]
+    log_det = whiten(covariance, m, diagonal, whitener)
+    invert_whitened(whitener, m, diagonal, covariance)
+    if not diagonal:
+        # P_MO (x_O − μ_O), for two gaps at once. Whole lanes spill past the run, which does no harm in scratch.
+        for a in range(0, m, 2):
+            b = min(a + 1, m - 1)
+            for row in range(first // WIDTH * WIDTH, end, WIDTH):
+                pull_a = pull_b = spread(0.0)
+                for j in range(len(mean)):
+                    deviation = load(completed, j, row) - cell(means, 0, j)
+                    pull_a += deviation * cell(precision, missing[a], j)
+                    pull_b += deviation * cell(precision, missing[b], j)
+                store(pulls, a, row, pull_a)
+                store(pulls, b, row, pull_b)
+        for a in range(m):
+            line = completed[missing[a], first:end]
+            for b in range(m):
+                pull, factor = pulls[b, first:end], covariance[a, b]
+                for row in range(len(line)):
+                    line[row] -= factor * pull[row]
+    return 0.5 * (m * LOG_TWO_PI - log_det)
+
+
 @routine
 def complete_block(
-    rows: Rows, block: int, mean: Floats, precision: Floats, weights: Floats, scatter: Floats, scratch: Scratch
+    rows: Rows, block: int, layout: Layout, vector: Floats, k: int, weights: Floats, scatter: Floats, scratch: Scratch
 ) -> None:
-    """Leave the block in scratch.completed, with each gap at its conditional mean.
+    """Leave the block in scratch.completed, with each gap at its conditional mean under component k.
 
     With `weights`, (BLOCK,), their sum times the gaps' conditional covariance is added to `scatter`. With none,
     scratch.picked[0] gets what turns each completed row's log-density into that of its observed cells.
     """
-    x, n, corrections = rows.values[block], padded_rows(rows, block), scratch.picked
-    for j in range(len(x)):
-        for row in range(0, n, WIDTH):
-            store(scratch.completed, j, row, load(x, j, row))
-    for row in range(0, n, WIDTH):
+    mean, precision, corrections = means_of(layout, vector)[k], precisions_of(layout, vector)[k], scratch.picked
+    diagonal = vector[ORIENTATION] == IDENTITY
+    _copy_with_gaps_at(rows, block, mean, scratch.completed)
+    for row in range(0, padded_rows(rows, block), WIDTH):
         store(corrections, 0, row, spread(0.0))
     for run in range(rows.block_runs[block], rows.block_runs[block + 1]):
-        correction = _complete_run(rows, block, run, mean, precision, scratch.completed, scratch.squares, scratch.lines)
         first, end, weight = rows.runs[run, 0], rows.runs[run, 1], 0.0
         stretch = weights[first:end] if len(weights) else corrections[0, first:end]
-        if not len(weights):
-            for row in range(len(stretch)):
-                stretch[row] = correction
-            continue
-        for row in range(len(stretch)):
+        for row in range(len(stretch) if len(weights) else 0):
             weight += stretch[row]
+        if len(weights) and weight < NEGLIGIBLE_SHARE * scratch.counts[k]:
+            continue
+        correction = _complete_run(rows, run, mean, precision, diagonal, scratch.completed, scratch)
+        for row in range(0 if len(weights) else len(stretch)):
+            stretch[row] = correction
         missing = rows.missing[rows.runs[run, 2] : rows.runs[run, 3]]
-        for a in range(len(missing)):
-            for b in range(a + 1):
+        for a in range(len(missing) if len(weights) else 0):
+            for b in range(a if diagonal else 0, a + 1):
                 scatter[missing[a], missing[b]] += weight * scratch.squares[0, a, b]
 
 
@@ -106,8 +118,9 @@ def condition_gaps(rows: Rows, layout: Layout, vector: Floats, k: int, means: Fl
     """Write each gap's mean and variance under component k into arrays shaped like `rows.values`."""
     scratch, mean, precision = make_scratch(layout), means_of(layout, vector)[k], precisions_of(layout, vector)[k]
     for block in range(len(rows.weights)):
+        _copy_with_gaps_at(rows, block, mean, means[block])
         for run in range(rows.block_runs[block], rows.block_runs[block + 1]):
-            _complete_run(rows, block, run, mean, precision, means[block], scratch.squares, scratch.lines)
+            _complete_run(rows, run, mean, precision, vector[ORIENTATION] == IDENTITY, means[block], scratch)
             for a, column in enumerate(rows.missing[rows.runs[run, 2] : rows.runs[run, 3]]):
                 for row in range(rows.runs[run, 0], rows.runs[run, 1]):
                     variances[block, column, row] = scratch.squares[0, a, a]

@@ -50,3 +50,11 @@ def test_two_galaxies_that_happen_to_agree_are_no_component_but_three_far_ones_a
         params = choice.fitted(k, "V").params
         assert not ((params.weights * 82 < 2.5) & (params.covariances[:, 0, 0] < 0.1**2)).any()
         assert (params.weights * 82 > 1).all()
+
+
+def test_a_wide_table_drops_the_structures_that_its_rows_cannot_support():
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(300, 60)) + random.normal(size=(3, 60))[np.arange(300) % 3]
+    choice = em.select(rows, k=range(1, 6))
+    assert (choice.best.model.k, len(choice.table)) == (3, 5 * 14)
+    assert "more parameters than rows" in choice.table.set_index(["k", "covariance"]).note[5, "VVE"]
