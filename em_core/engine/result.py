@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from math import log
 from typing import Any
 
+from em_core.display import notebook_html
 from em_core.engine.optima import Optimum
 from em_core.engine.trace import Trace
 from em_core.findings import Finding
 from em_core.kernels.layout import Floats
 from em_core.models.fitted import Fitted
+from em_core.wording import counted, number
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,10 +74,14 @@ class Result(Fitted):
 
     def __repr__(self) -> str:
         return (
-            f"Result({type(self.model).__name__}(k={self.model.k}, covariance={self.model.covariance!r}), "
-            f"log_likelihood={self.log_likelihood:.3f}, bic={self.bic:.3f}, stop_reason={self.stop_reason!r}, "
-            f"{len(self.findings)} findings)"
+            f"Result({self._model_in_brief}, log_likelihood={self.log_likelihood:.3f}, bic={self.bic:.3f}, "
+            f"stop_reason={self.stop_reason!r}, {counted(len(self.findings), 'finding')})"
         )
+
+    def _repr_html_(self) -> str:
+        ending = "Converged" if self.converged else f"Stopped without converging ({self.stop_reason})"
+        sentence = f"{ending} at L = {number(self.log_likelihood)}. BIC = {number(self.bic)}, where lower is better."
+        return notebook_html(sentence, self.to_frame(), self.findings)
 
 
 def bic(log_likelihood: float, n_parameters: int, n_rows: float) -> float:

@@ -9,6 +9,7 @@ import pandas as pd
 from em_core import checks
 from em_core.caching import cached_property
 from em_core.data.columns import as_numbers
+from em_core.display import notebook_html
 from em_core.errors import InputError
 from em_core.families.levels import Levelled
 from em_core.families.observations import Observations
@@ -18,11 +19,12 @@ from em_core.kernels.layout import Floats, Ints
 from em_core.latent.model import Model
 from em_core.limits import MAX_ROWS
 from em_core.models.problem import Problem
+from em_core.wording import first_few
 
 FARTHEST = 1e140  # in standard deviations; beyond it, a squared distance may overflow
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Fitted:
     """Data is matched by column name, or by position for arrays, and may have gaps. Answers are in its row order."""
 
@@ -138,6 +140,24 @@ class Fitted:
                 else random.uniform(low, high, len(noise))
             )
         return pd.DataFrame({name: schema.families[name].decode(name, columns[name]) for name in self.columns}), labels
+
+    def to_frame(self) -> pd.DataFrame:
+        """The parameters: a row for each, and a column for each component, counted from 1."""
+        k, rows = self.model.k, dict[str, Floats]()
+        for entry in self.params.entries():
+            name = entry.parameter.label + (f" ({', '.join(entry.where)})" if entry.where else "")
+            rows.setdefault(name, np.empty(k))[... if entry.component is None else entry.component] = entry.values
+        return pd.DataFrame(rows, [f"{self.model.noun.capitalize()} {j + 1}" for j in range(k)]).T
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self._model_in_brief}, columns=[{first_few([*map(repr, self.columns)], 6)}])"
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self, self.to_frame())
+
+    @property
+    def _model_in_brief(self) -> str:
+        return f"{type(self.model).__name__}(k={self.model.k}, covariance={self.model.covariance!r})"
 
     def on(self, data: Any, sequences: Any = None) -> tuple[Problem, Floats]:
         """The model on every row of `data`, and these parameters as a vector, which must not be changed."""

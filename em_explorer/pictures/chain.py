@@ -17,7 +17,7 @@ def series_panel(
     column: str,
     window: slice,
     shares: dict[str, Any],
-    on_event: Callable[[Any], None],
+    on_event: Callable[[Any], None] | None,
     title: str,
     **entries: Any,
 ) -> Panel:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from em_core import checks
 from em_core.analysis.choosing.verdict import Verdict, judge
+from em_core.display import notebook_html
 from em_core.engine.grid import Cell
 from em_core.engine.result import Result
 from em_core.engine.selection import checked_ks, checked_structures, choose, table_of
@@ -19,9 +20,10 @@ from em_core.latent.model import Model
 from em_core.models.fitted import Fitted
 from em_core.models.preparation import prepare
 from em_core.progress import Progress, reporting
+from em_core.wording import counted
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Choice:
     """`table` has a row for each K and structure, best first. Lower criteria are better."""
 
@@ -36,6 +38,13 @@ class Choice:
             if (cell.k, cell.structure.code) == (k, covariance) and cell.params is not None:
                 return Fitted(replace(self.best.model, k=k, covariance=covariance), self.best.schema, cell.params)
         raise InputError(f"There is no sound fit with K = {k} and covariance {covariance}.")
+
+    def __repr__(self) -> str:
+        return f"Choice({self.verdict.headline!r}, best={self.best!r}, {counted(len(self.table), 'fit')})"
+
+    def _repr_html_(self) -> str:
+        """The best fit of each K."""
+        return notebook_html(self.verdict, self.table.drop_duplicates("k").set_index("k"), self.best.findings)
 
 
 def select(
