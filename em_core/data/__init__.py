@@ -12,7 +12,7 @@ from em_core.data.own import own_dataset
 from em_core.data.presets import DEFAULT_PRESET, MAX_SEED, PRESETS, preset
 from em_core.data.reading.delimited import ENCODINGS, all_encodings
 from em_core.data.reading.options import COLUMN_TYPES, AmbiguousInput, ReadOptions
-from em_core.data.reading.reader import WEIGHTY_FINDINGS, Reading, read_file
+from em_core.data.reading.reader import WEIGHTY_FINDINGS, Reading, mapped_file, read_file
 from em_core.data.reading.separators import SEPARATORS
 from em_core.data.reading.typed_tables import typed_format
 from em_core.data.reading.workbooks import is_workbook

@@ -8,8 +8,13 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+import em_core as em
+import em_explorer
 from benchmarks.driver import LAPTOP, Player
+from em_core.data import sample
+from em_explorer.pictures.document import Document
 
+NAMES = ['</script><img src="/leak.png" onerror="throw 1">', "<!--<script> $x$ <b>y</b> &amp;"]
 WATCH_VIDEO = """async (address) => {
   const video = Object.assign(document.createElement("video"), { src: address, muted: true });
   const frameAfter = async (event) => {
@@ -69,6 +74,19 @@ def test_a_web_page_plays_the_same_run_without_the_server(visit, open_file, path
         expect(saved.root.locator(part)).to_have_text(live.root.locator(part).all_text_contents())
     expect(saved.page.get_by_text("This file holds the points drawn")).to_be_visible()
     expect(saved.root.locator(".em-handles:not([inert])")).to_have_count(0)
+
+
+@pytest.mark.parametrize("model", [em.Mixture(2), em.HiddenMarkov(2)], ids=["mixture", "chain"])
+def test_names_like_markup_stay_text_in_a_file_and_in_a_notebooks_frame(open_file, model):
+    data = sample("faithful").data.set_axis(NAMES, axis=1)
+    result = em.run(model, data, "random_points")
+    animation = em_explorer.play(result, data)
+    for page in open_file(animation), open_file(Document(animation._repr_html_())).frames[1]:
+        player = Player(page, "run")
+        player.finish()
+        expect(player.panel("scatter").locator(".xtitle, .ytitle")).to_have_text(NAMES)
+        expect(player.panel("curve")).to_contain_text(f"L = −{-result.log_likelihood:.3f}")
+        expect(page.locator("img")).to_have_count(0)
 
 
 def test_a_video_runs_from_the_start_to_the_end_and_can_be_cancelled(visit):

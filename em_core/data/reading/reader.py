@@ -81,15 +81,17 @@ def read_file(content: bytes, options: ReadOptions | None = None, progress: Prog
 def _bytes_of(source: str | os.PathLike[str] | bytes | IO[Any]) -> bytes | str | mmap:
     if isinstance(source, bytes):
         return source
-    if not isinstance(source, str | os.PathLike):
-        return source.read(limits.MAX_FILE_BYTES + 1)
+    return mapped_file(source) if isinstance(source, str | os.PathLike) else source.read(limits.MAX_FILE_BYTES + 1)
+
+
+def mapped_file(path: str | os.PathLike[str]) -> bytes | mmap:
     try:
-        with Path(source).open("rb") as file:
-            check_size(size := Path(source).stat().st_size)
+        with Path(path).open("rb") as file:
+            check_size(size := Path(path).stat().st_size)
             # A private mapping, which network drives allow too.
             return mmap(file.fileno(), 0, access=ACCESS_COPY) if size else b""
     except OSError as error:
-        raise InputError(f"The file {quoted(source, 200)} cannot be opened: {error.strerror}.") from None
+        raise InputError(f"The file {quoted(path, 200)} cannot be opened: {error.strerror}.") from None
 
 
 def _read(content: memoryview, options: ReadOptions, progress: Progress) -> Reading:
