@@ -7,6 +7,7 @@ from em_explorer.server.lifespan import lifespan
 from em_explorer.server.memory import note_visitor
 from em_explorer.server.scheduling import drawing_a_page
 from em_explorer.views.data.preview import picture
+from em_explorer.views.opening_file import take_opening_file
 from em_explorer.views.project import open_workspace, project_menu
 from em_explorer.widgets.reveal import scroll_to_revealed
 from em_explorer.widgets.style import apply_style
@@ -50,6 +51,7 @@ def main() -> None:
         trim_answers()
         project_menu()
         open_on()
+        take_opening_file()
         scroll_to_revealed()
         with telling_of_compiling(lambda: picture(current_dataset(), 380, key="data-meanwhile")):
             page.run()

@@ -69,7 +69,8 @@ def _segment(asked: Namespace, progress: Progress) -> list[str]:
     kind, scores = asked.format or ("xlsx" if is_workbook(content) else "csv"), found.score(contents.values)
     rows, memo = (asked.out / f"{asked.file.stem}-{end}" for end in (f"segments.{kind}", "report.html"))
     write_file(rows, exported(contents, scores, kind, progress=portion(progress, 0.6, 0.75, "writing the rows")))
-    report(found, contents.values, asked.file.name, portion(progress, 0.75, 1.0, "writing the report")).save(memo)
+    writing = portion(progress, 0.75, 1.0, "writing the report")
+    report(found, table, asked.file.name, [*map(str, contents.findings)], writing).save(memo)
 
     profiles = em.profile(found)
     segments = zip(found.names, profiles.values[0], describe(profiles), strict=True)

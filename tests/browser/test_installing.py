@@ -1,6 +1,7 @@
 """The wheel, its command, and the first start."""
 
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -78,3 +79,15 @@ def test_while_the_compiler_is_busy_a_newcomer_sees_the_data_and_progress_and_ca
         expect(notice).to_have_count(0)
         assert not visitor.leave()
     os.close(held)
+
+
+def test_the_command_opens_the_app_on_a_file_unless_a_link_asks_for_other_data(browser, tmp_path):
+    shutil.copy(ROOT / "tests" / "data" / "faithful.csv", file := tmp_path / "my geyser.csv")
+    command = [sys.executable, "-c", "from em_explorer.server.command import main; main()", file]
+    with serve(tmp_path / "log.txt", command) as address:
+        for path, name, across in ("/", file.name, "eruptions"), ("/?sample=galaxies&v=1", "Galaxies", "velocity"):
+            visitor = Visitor(browser, address, reduced_motion="reduce")
+            page = visitor.open(path)
+            expect(Player(page).root.locator(".xtitle").first).to_have_text(across)
+            expect(page.get_by_role("combobox", name="Data").first).to_have_value(name)
+            assert not visitor.leave()
