@@ -13,6 +13,7 @@ from em_core.analysis.choosing.separation import APART
 from em_core.analysis.choosing.verdict import Verdict
 from em_core.caching import cached_property
 from em_core.data.columns import checked_weights, named_columns
+from em_core.display import notebook_html
 from em_core.engine.result import Result
 from em_core.engine.run import run
 from em_core.engine.selection import table_of
@@ -132,6 +133,9 @@ class FoundSegments(Segmentation):
 
     def __repr__(self) -> str:
         return f"FoundSegments({self.verdict.headline!r}, {counted(len(self.findings), 'finding')})"
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self.verdict, self._in_sentences(), self.findings)
 
 
 def find_segments(

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from em_core.analysis.resampling.refitting import refit_resamples
+from em_core.display import notebook_html
 from em_core.errors import InputError
 from em_core.kernels.layout import Flags, Floats
 from em_core.models.fitted import Fitted
@@ -14,11 +15,12 @@ from em_core.progress import Progress, portion, reporting
 from em_core.segments.finding import FoundSegments
 from em_core.segments.moments import Measure, moments_of
 from em_core.segments.segmentation import Segmentation, segment
+from em_core.wording import counted
 
 COVERAGE = 0.95
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Profiles:
     """Arrays are (measures, segments). The first measure is each segment's share of the rows.
 
@@ -47,6 +49,16 @@ class Profiles:
         frame = frame.set_axis(["segment", "measure", "column", "level"], axis=1)
         numbers = {"value": self.values, "low": self.low, "high": self.high, "overall": self.overall.repeat(len(names))}
         return frame.assign(**{name: array.ravel() for name, array in numbers.items() if array is not None})
+
+    def __repr__(self) -> str:
+        measures, segments = self.values.shape
+        return f"Profiles({counted(measures, 'measure')} of {counted(segments, 'segment')})"
+
+    def _repr_html_(self) -> str:
+        rows = [f"{column}: {kind if level is None else level}" for kind, column, level in self.measures[1:]]
+        columns = [*self.segmentation.names, "All"]
+        table = pd.DataFrame(np.column_stack([self.values, self.overall]), ["Share", *rows], columns)
+        return notebook_html("Each segment's means and shares.", table)
 
     def with_intervals(
         self,

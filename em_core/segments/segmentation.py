@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from em_core.display import notebook_html
 from em_core.errors import InputError
 from em_core.kernels.layout import Floats, Ints
 from em_core.models.fitted import Fitted
@@ -14,13 +16,13 @@ from em_core.segments.cells import as_table, modelled_cells, with_derived
 from em_core.segments.derived import Recipe
 from em_core.segments.first_states import with_likely_first_states
 from em_core.segments.scores import Scores, score
-from em_core.wording import quoted
+from em_core.wording import first_few, percent, quoted
 
 NOISE = "Noise"
 LONGEST_NAME = 60
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Segmentation(Fitted):
     """Segment s is called names[s] and is made of the components groups[s]. Noise, if any, is one more label.
 
@@ -97,6 +99,20 @@ class Segmentation(Fitted):
         if self.model.independent_rows or self.keeps_initial:
             return problem, vector
         return problem, with_likely_first_states(problem, self.params, vector)
+
+    def __repr__(self) -> str:
+        return f"Segmentation({self._model_in_brief}, names=[{first_few([*map(repr, self.names)], 6)}])"
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self, self._in_sentences() if self.model.independent_rows else self.to_frame())
+
+    def _in_sentences(self) -> pd.DataFrame:
+        # Both are built on this module.
+        from em_core.segments.profiles import profile
+        from em_core.segments.sentences import describe
+
+        shares = map(percent, (profiles := profile(self)).values[0])
+        return pd.DataFrame({"Share": list(shares), "Beside the others": describe(profiles)}, list(self.names))
 
 
 def segment(

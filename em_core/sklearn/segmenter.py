@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClusterMixin
 
+from em_core.data.columns import checked_weights
 from em_core.kernels.layout import Floats, Ints
 from em_core.segments.finding import find_segments
 from em_core.segments.scores import Scores
@@ -26,9 +27,10 @@ class Segmenter(ClusterMixin, TableEstimator):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         table = self._table(X, fitting=True)
-        # In scikit-learn a repeated row is the same as a weight, so it must not be taken for a copy made by a join.
-        weights = np.ones(len(table)) if sample_weight is None else sample_weight
-        self.found_ = find_segments(table, self.n_clusters, self.treat, seed=self._seed(), weights=weights)
+        # In scikit-learn a weight of 2 is a repeated row, and no copy made by a join, and a weight of 0 is no row.
+        given = checked_weights(sample_weight, len(table))
+        counted, weights = (table, np.ones(len(table))) if given is None else (table[given > 0], given[given > 0])
+        self.found_ = find_segments(counted, self.n_clusters, self.treat, seed=self._seed(), weights=weights)
         self.labels_, self.n_clusters_ = self.found_.score(table).labels, len(self.found_.names)
         return self
 

@@ -63,7 +63,8 @@ class Pictures:
     def _curves(self, fitted: em.Fitted) -> list[Trace]:
         edges, heights = histogram(self.drawn.filled[:, 0], self.drawn.frequencies)
         places, params = curve_places(fitted, self.columns[0]), fitted.params
-        curves = params.weights[:, None] * column_densities(fitted, self.columns[0], places)
+        shares = self.drawn.responsibilities(fitted).mean(axis=0) if params.weights is None else params.weights
+        curves = shares[:, None] * column_densities(fitted, self.columns[0], places)
         bars = {"type": "bar", "x": (edges[1:] + edges[:-1]) / 2, "y": heights, "opacity": 0.3}
         return [
             bars | {"marker": {"color": NEUTRAL, "line": {"width": 0}}},

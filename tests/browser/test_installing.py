@@ -82,7 +82,7 @@ def test_while_the_compiler_is_busy_a_newcomer_sees_the_data_and_progress_and_ca
 
 
 def test_the_command_opens_the_app_on_a_file_unless_a_link_asks_for_other_data(browser, tmp_path):
-    shutil.copy(ROOT / "tests" / "data" / "faithful.csv", file := tmp_path / "my geyser.csv")
+    shutil.copy(ROOT / "em_core" / "data" / "samples" / "faithful.csv", file := tmp_path / "my geyser.csv")
     command = [sys.executable, "-c", "from em_explorer.server.command import main; main()", file]
     with serve(tmp_path / "log.txt", command) as address:
         for path, name, across in ("/", file.name, "eruptions"), ("/?sample=galaxies&v=1", "Galaxies", "velocity"):

@@ -41,7 +41,7 @@ def test_a_workbook_gives_a_workbook_in_the_folder_asked_for(run, tmp_path):
     sample("faithful").data.to_excel("geyser.xlsx", index=False)
     (tmp_path / "out").mkdir()
     run("segment", "geyser.xlsx", "--out", "out")
-    sheets = pd.read_excel("out/geyser-segments.xlsx", sheet_name=None)
+    sheets = pd.read_excel("out/geyser-segments.xlsx", sheet_name=None, engine="calamine")
     assert len(next(iter(sheets.values()))) == 272
     assert len(sheets) > 1
 
