@@ -164,6 +164,7 @@ def test_columns_can_be_set_aside_or_treated_otherwise_and_fit_plays_the_same_mo
     page.get_by_role("button", name="Set “plan” aside").click()
     expect(page.get_by_role("button", name="Undo your change to 1 column")).to_be_visible()
     settle(page)
+    expect(table(page, "profiles")).to_contain_text("plan: gold")
     open_tab(page, "Columns")
     expect(table(page, "columns").get_by_role("row", name="plan")).to_contain_text("Describe only")
     expect(table(page, "columns").get_by_role("row", name="pay")).to_contain_text("Skewed")
