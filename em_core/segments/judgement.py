@@ -21,6 +21,10 @@ THE_SAME = 0.9
 MUCH_NOISE = 0.25
 
 
+def firmness_in_words(firmness: float) -> str:
+    return next(words for least, words in FIRMNESS if round(firmness, 2) >= least)
+
+
 def verdict_on(chosen: Ranked, ranked: list[Ranked], result: Result, has_groups: bool, best_k: int) -> Verdict:
     k, sizes = chosen.k, np.array(result.sizes[: chosen.k])
     rival = next((one for one in ranked if one.k not in (1, k)), None)
@@ -35,7 +39,7 @@ def verdict_on(chosen: Ranked, ranked: list[Ranked], result: Result, has_groups:
         doubts.append(f"The data is better described by {counted(best_k, 'segment')}.")
     why = "Apart from the shapes of single columns and their correlations, nothing in the rows points to groups."
     if k > 1:
-        words = next(words for least, words in FIRMNESS if round(chosen.firmness, 2) >= least)
+        words = firmness_in_words(chosen.firmness)
         why = (
             f"The segments are {words}: other ways of cutting the rows in {k} agree with this one by "
             f"{chosen.firmness:.2f}, where 1 is exactly and 0 is chance."

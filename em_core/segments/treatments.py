@@ -73,7 +73,7 @@ def first_look(column: pd.Series, wanted: str | None, weights: Floats | None, re
         return Treatment(name, LEFT_OUT, f"{_NOT_MODELLED[kind]} Segments cannot be described by it.", True)
     if wanted:
         nominal = wanted == "category" or not numeric
-        return Treatment(name, wanted, "You chose this.", True, codes, nominal=nominal)
+        return Treatment(name, wanted, "It was set by hand.", True, codes, nominal=nominal)
     if kind in _NOT_MODELLED:
         return Treatment(name, LEFT_OUT, _NOT_MODELLED[kind])
     return Treatment(

@@ -13,6 +13,7 @@ from em_core.engine.result import Result
 from em_core.errors import InputError
 from em_core.progress import Progress
 from em_core.segments.finding import FoundSegments
+from em_core.segments.judgement import firmness_in_words
 from em_core.segments.profiles import Profiles, profile
 from em_core.segments.scores import Scores
 from em_core.segments.segmentation import segment
@@ -26,10 +27,11 @@ NAMED = 3
 # Cohen's (1988) large and small shares of variance.
 MATTERS, HARDLY_MATTERS = 0.14, 0.01
 DOUBTING = ("repeats_category", "much_noise")
-BORDERS = (
-    "These chances take the borders as given. How firm the segments are says whether another method would draw the "
-    "borders in the same place."
-)
+BORDERS = {
+    "firm": "Other ways of dividing the rows give much the same segments.",
+    "fairly firm": "Other ways of dividing the rows give similar segments.",
+    "loose": "Other ways of dividing the rows draw other borders, so take this as one useful division among several.",
+}
 MEANINGS = {
     "separate": "The rows fall into groups with clear gaps between them.",
     "overlapping": (
@@ -63,22 +65,26 @@ def segment_memo(found: FoundSegments, table: Any, progress: Progress) -> Memo:
         raise InputError(f"A report needs the table of {counted(len(found.values), 'row')} that was segmented.")
     profiles, methods, intervals_fault = profile(found), segment_methods(found), []
     try:
-        profiles = profiles.with_intervals(found.data, weights=found.weights, seed=found.seed, progress=progress)
+        profiles = profiles.with_intervals(seed=found.seed, progress=progress)
         methods += f" Intervals are percentiles of {profiles.resamples} bootstrap refits, with the model held."
     except InputError as error:
         intervals_fault = [f"There are no intervals. {error}"]
     leading = [quoted(name) for name, share in found.ranked_columns.head(NAMED).items() if share >= MATTERS]
-    borders = BORDERS * (k > 1)
+    lead = [
+        MEANINGS[verdict.kind],
+        leading and f"The segments differ most in {listed(leading)}.",
+        verdict.firmness is not None and BORDERS[firmness_in_words(verdict.firmness)],
+    ]
     rival = f"The next best number of segments is {found.next_k}." if found.next_k and 1 < k == found.best_k else ""
     return Memo(
         scores,
         profiles,
         verdict.headline,
-        MEANINGS[verdict.kind] + (f" The segments differ most in {listed(leading)}." if leading else ""),
+        " ".join(sentence for sentence in lead if isinstance(sentence, str)),
         sizes_in_words(found, scores),
         describe(profiles),
         _which_matter(found.ranked_columns) if k > 1 else "",
-        [text for text in (*verdict.reasons, _close_calls(scores, "row"), borders, rival) if text],
+        [text for text in (*verdict.reasons, _close_calls(scores, "row"), rival) if text],
         [*doubts_about(found), *map(str, scores.findings), *intervals_fault],
         [*(str(finding) for finding in found.findings if finding.kind not in DOUBTING), *_placing(scores, "row")],
         methods,
@@ -106,7 +112,7 @@ def _which_matter(shares: pd.Series) -> str:
         f"{percent(share)}{' of the variation' * (not at)} in {quoted(name)}"
         for at, (name, share) in enumerate(best.items())
     ]
-    rest = f" They hardly differ in {first_few(idle, 6)}." if idle else ""
+    rest = f" They hardly differ in {first_few(idle, 6) if len(idle) > 6 else listed(idle)}." if idle else ""
     return f"The segments account for {listed(parts)}.{rest}"
 
 

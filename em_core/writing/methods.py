@@ -11,9 +11,10 @@ from em_core.wording import counted, listed
 
 _SEARCH = (
     "Candidate mixtures with {least} to {most} components were fitted by the EM algorithm (Dempster, Laird and Rubin, "
-    "1977), under several covariance structures{sample}. Each was scored by the agreement of its partition with the "
-    "others' (the adjusted Rand index of Hubert and Arabie, 1985), by an integrated completed likelihood (Biernacki, "
-    "Celeux and Govaert, 2000) and by the balance of its sizes. The rows were also tested against a single group."
+    "1977), to several forms of the columns and with several covariance structures{sample}. Each was scored by the "
+    "agreement of its partition with the others' (the adjusted Rand index of Hubert and Arabie, 1985), by an "
+    "integrated completed likelihood (Biernacki, Celeux and Govaert, 2000) and by the balance of its sizes. The rows "
+    "were also tested against a single group."
 )
 _GAPS = "Missing values were left out of the likelihood, on the assumption that they are missing at random."
 
@@ -30,7 +31,7 @@ def segment_methods(found: FoundSegments) -> str:
         "clustering.",
         found.weights is not None and f"The rows were weighted, and counted as {result.n_rows:,.0f}.",
         transformed and f"We applied a Box-Cox transform to {counted(transformed, 'skewed column')}.",
-        *(f"The model describes {counted(len(one.names), 'principal component')} of them." for one in summarised),
+        *(f"The columns were reduced to {counted(len(one.names), 'principal component')}." for one in summarised),
         found.data.isna().any(axis=None) and _GAPS,
         _SEARCH.format(least=tried.min(), most=tried.max(), sample=sample),
         k != found.best_k and f"This favoured {counted(found.best_k, 'segment')}, and the analyst asked for {k}.",

@@ -52,7 +52,7 @@ def profile_figure(profiles: Profiles, most: int = 16) -> go.Figure:
 
 def trait_figure(profiles: Profiles, position: int, shown: list[int]) -> go.Figure:
     """One segment's bars from the mean of all rows, each with its value. All segments get the same scale."""
-    reach = 1.8 * np.abs(profiles.offsets[shown]).max() or 1.0
+    reach = 2 * np.abs(profiles.offsets[shown]).max() or 1.0
     bars = go.Bar(
         x=profiles.offsets[shown, position],
         y=list(range(len(shown))),
@@ -64,7 +64,7 @@ def trait_figure(profiles: Profiles, position: int, shown: list[int]) -> go.Figu
         marker_color=colour(position),
         hoverinfo="skip",
     )
-    ticks = {"tickvals": [-0.6 * reach, 0, 0.6 * reach], "ticktext": ["lower", "average", "higher"], "tickangle": 0}
+    ticks = {"tickvals": [-0.5 * reach, 0.5 * reach], "ticktext": ["lower", "higher"], "tickangle": 0}
     return go.Figure(bars, _axes(profiles, shown)).update_xaxes(range=[-reach, reach], showgrid=False, **ticks)
 
 

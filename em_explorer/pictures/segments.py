@@ -41,7 +41,9 @@ def segments_figure(found: em.FoundSegments) -> go.Figure:
     coincide = len(np.unique(plane.points.round(6), axis=0)) < len(plane.points) / 2
     points = plane.points + coincide * np.random.default_rng(0).normal(0, 0.15, plane.points.shape)
     bare = {"showticklabels": False, "zeroline": False, "showgrid": False, "showline": True}
-    across, up = (bare | {"title": {"text": _axis_title(axis), "font": {"size": 13}}} for axis in plane.axes)
+    across, up = (
+        bare | {"title": {"text": _axis_title(axis), "font": {"size": 13}, "standoff": 8}} for axis in plane.axes
+    )
     traces = [*_dots(found, points), _numbers(found, points)]
     return go.Figure(traces, {"xaxis": across, "yaxis": up, "legend": LEGEND, "hovermode": False})
 
@@ -52,7 +54,8 @@ def about_the_picture(found: em.FoundSegments) -> str:
     if columns:
         return f"The rows by {listed(map(quoted, columns))}.{sample}"
     side = "the segments lie farthest apart" if len(found.names) > 1 else "the rows spread most"
-    return f"Each dot is a row, seen from where {side}. An axis blends the columns, and names its main ones.{sample}"
+    named = ", and names its main ones" * any(map(_axis_title, found.plane.axes))
+    return f"Each dot is a row, seen from where {side}. An axis blends the columns{named}.{sample}"
 
 
 def _axis_title(correlations: dict[str, float]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 import em_core as em
-from em_core.segments import Profiles, written
+from em_core.segments import DESCRIBE_ONLY, Profiles, written
 from em_core.wording import capitalised, percent
 from em_explorer.pictures.palette import NEUTRAL, colour
 
@@ -60,7 +60,7 @@ def profile_table(profiles: Profiles, segments: slice = slice(None)) -> str:
 def _profile_rows(profiles: Profiles, segments: slice) -> Iterator[Row]:
     for at in _tabled(profiles):
         kind, column, level = profiles.measures[at]
-        heading = {"share": "Share", "mean": text(column), "category": f"{text(column)}: {text(level)}"}
+        heading = {"share": "Estimated share", "mean": text(column), "category": f"{text(column)}: {text(level)}"}
         cells = []
         for position, offset in enumerate(profiles.offsets[at]):
             markup = written(profiles, at, profiles.values[at, position])
@@ -84,7 +84,8 @@ def telling_measures(profiles: Profiles) -> dict[str, list[int]]:
 
 def _tabled(profiles: Profiles) -> list[int]:
     columns = list(telling_measures(profiles).values())[:MOST_COLUMNS]
-    return [0, *(at for measures in columns for at in sorted(measures[:MOST_LEVELS]))]
+    # The first of two levels only mirrors the second.
+    return [0, *(at for measures in columns for at in sorted(measures[:MOST_LEVELS])[len(measures) == 2 :])]
 
 
 def about_profiles(profiles: Profiles) -> str:
@@ -120,4 +121,5 @@ def columns_table(found: em.FoundSegments, most: int = 5 * MOST_COLUMNS) -> str:
 
 def about_columns(found: em.FoundSegments) -> str:
     separates = "“Separates” is the share of a column's variation that lies between the segments. "
-    return separates * (len(found.names) > 1) + "A “describe only” column had no say in the segments."
+    describes = any(treatment.how == DESCRIBE_ONLY for treatment in found.treatments.values())
+    return separates * (len(found.names) > 1) + "A “describe only” column had no say in the segments." * describes

@@ -15,6 +15,7 @@ from em_core.engine.result import Result, bic
 from em_core.engine.selection import checked_ks
 from em_core.errors import InputError
 from em_core.latent.mixture import Mixture
+from em_core.latent.model import Model
 from em_core.progress import Progress, portion, reporting
 
 
@@ -38,7 +39,7 @@ class Enumeration:
 
 
 def enumerate_classes(
-    model: Mixture,
+    model: Model,
     data: Any,
     k: int | Iterable[int] = range(1, 7),
     seed: int = 0,
@@ -47,7 +48,7 @@ def enumerate_classes(
 ) -> Enumeration:
     """Fit `model` from many starts with each `k` in place of its own."""
     if not isinstance(model, Mixture):
-        raise InputError("Class enumeration needs a mixture, such as em.Mixture(1) or `found.model`.")
+        raise InputError("Class enumeration needs a mixture, such as em.Mixture(1) or that of `found.own_view()`.")
     ks, fits, rows = checked_ks(k), dict[int, Result](), dict[int, dict[str, Any]]()
     with reporting(progress) as report:
         for at, each in enumerate(ks):

@@ -10,6 +10,7 @@ import em_core as em
 from em_core.analysis import Enumeration, average_posteriors, bivariate_residuals, in_steady_order
 from em_core.limits import MAX_K
 from em_core.progress import Progress
+from em_core.wording import percent
 from em_core.writing import plain_csv
 from em_explorer.pictures.palette import NEUTRAL, colour
 from em_explorer.pictures.profiles import item_figure
@@ -37,14 +38,16 @@ COLUMNS = {
     "blrt_p": ("BLRT p", 2),
 }
 ABOUT = (
-    "Each row is the best of many starts. The lowest of each criterion is in bold, and SABIC is the sample-size-"
-    "adjusted BIC. BLRT tests K against K − 1 with 99 draws, so its p is at least 0.01."
+    "Each row is the best of many starts, with the columns treated as on Segments. The lowest of each criterion is in "
+    "bold, and SABIC is the sample-size-adjusted BIC. BLRT tests K against K − 1 with 99 draws."
 )
 
 
 def journal_tab(found: Found) -> None:
     segments = found.segments
-    model, data, weights, seed = segments.model, segments.data, segments.weights, segments.seed
+    if (view := compute("journal-view", found.identity, lambda _: segments.own_view())) is None:
+        return
+    (model, data), weights, seed = view, segments.weights, segments.seed
     row = st.container(horizontal=True, vertical_alignment="bottom")
     usual = min(max(USUAL_LARGEST_K, model.k + 1), MAX_K)
     largest = row.number_input("Classes, up to", 1, MAX_K, usual, key=f"journal-largest-{found.identity}", width=150)
@@ -60,8 +63,9 @@ def journal_tab(found: Found) -> None:
     content = plain_csv(table.reset_index())
     download_button("The table", lambda _: content, name, content, "journal-table", row, width="content")
     _show_criteria(table)
-    st.caption(ABOUT + f" Covariance: {structure_name(model.covariance)}." * bool(segments.gaussian_columns))
-    _one_fit(found, classes, inputs)
+    has_shapes = any(fit.gaussian_columns for fit in classes.fits.values())
+    st.caption(ABOUT + f" Covariance: {structure_name(model.covariance)}." * has_shapes)
+    _one_fit(found, data, classes, inputs)
 
 
 def _show_criteria(table: pd.DataFrame) -> None:
@@ -78,21 +82,21 @@ def _show_criteria(table: pd.DataFrame) -> None:
     show_table("classes", heads, [(str(k), cells(row)) for k, row in table.iterrows()])
 
 
-def _one_fit(found: Found, classes: Enumeration, inputs: object) -> None:
+def _one_fit(found: Found, data: pd.DataFrame, classes: Enumeration, inputs: object) -> None:
     segments, ks = found.segments, list(classes.fits)
-    data, weights, own_k = segments.data, segments.weights, segments.model.k
+    weights, own_k, plane = segments.weights, segments.model.k, segments.plane
     at = ks.index(own_k) if own_k in ks else len(ks) - 1
     k = st.selectbox("Describe the fit with K", ks, at, key=f"journal-k-{inputs}", width=180)
 
     def assess(_: Progress) -> tuple[em.Result, np.ndarray, pd.DataFrame]:
-        fit = in_steady_order(classes.fits[k], data.iloc[segments.plane.rows], segments.plane.labels)
+        fit = in_steady_order(classes.fits[k], data.iloc[plane.rows], plane.labels)
         return fit, average_posteriors(fit, data, weights), bivariate_residuals(fit, data, weights)
 
     if (assessed := compute("journal-fit", (inputs, k), assess)) is None:
         return
     fit, posteriors, residuals = assessed
-    if k == own_k and (gain := fit.log_likelihood - segments.choice.best.log_likelihood) > 1:
-        st.markdown(f"These classes are not quite the segments above: another start raised L by {gain:,.1f}.")
+    if k == own_k and (alike := (fit.predict(data.iloc[plane.rows]) == plane.labels).mean()) < 1:
+        st.markdown(f"These classes have the highest L. They agree with the segments on {percent(alike)} of the rows.")
     names = [*(f"{swatch(colour(j))}Class {j + 1}" for j in range(k)), *[f"{swatch(NEUTRAL)}Noise"] * fit.model.noise]
     left, right = st.columns(2, gap="medium")
     with left.container(gap="xsmall"):

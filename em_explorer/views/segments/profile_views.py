@@ -37,11 +37,11 @@ def _with_intervals_if_wanted(segments: Segments) -> Profiles:
     # They are asked for one fit at a time, because they take a while.
     if not st.toggle("95% intervals", key=f"segments-intervals-{segments.identity}", help=about):
         return segments.profiles
-    data, weights, plain = segments.segmentation.data, segments.segmentation.weights, segments.profiles
+    plain = segments.profiles
     found = compute(
         "segments-intervals",
         segments.identity,
-        lambda progress: plain.with_intervals(data, weights=weights, progress=progress),
+        lambda progress: plain.with_intervals(seed=segments.segmentation.seed, progress=progress),
         "Bootstrap",
     )
     return replace(found, segmentation=plain.segmentation) if found else plain
