@@ -36,7 +36,9 @@ with groups:
     side, main = side_and_main()
 
 with side:
-    segment_controls("choose", source_picker())
+    with st.container(key="choose-data-first"):
+        dataset = source_picker()
+    segment_controls("choose", dataset)
 
 with main.container(key="segments-status", gap=None):
     found = current_found()
@@ -57,4 +59,5 @@ if found is not None:
             with scores:
                 show_figure(score_figure(found.segments), "choose-scores", 240)
                 st.caption(ABOUT_THE_SCORE)
+    with main:
         show_open_tab("choose-grounds", TABS, found)

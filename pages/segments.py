@@ -29,7 +29,8 @@ TABS = {
 side, main = side_and_main()
 
 with side:
-    dataset = source_picker()
+    with st.container(key="segments-data-first"):
+        dataset = source_picker()
     segment_controls("segments", dataset)
     taking = st.container(key="segments-export")
 
@@ -46,6 +47,8 @@ with main.container(key="segments-result"):
     segment_lines(segments)
     show_doubts(segments.found)
     next_steps(segments.found)
+
+with main:
     show_open_tab("segments-tab", TABS, segments)
 
 with taking:

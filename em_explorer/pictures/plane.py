@@ -9,6 +9,7 @@ from em_core.analysis import Projection, onto_columns, principal_components
 from em_core.data import Dataset
 from em_explorer.pictures.drawn import DrawnRows, drawn_rows
 
+UNCORRELATED = 1.1  # the largest eigenvalue of the correlations
 View = tuple[str, str] | None
 """The two columns to show out of more, or None for the first two principal components."""
 
@@ -32,8 +33,11 @@ def plane_of(fitted: em.Fitted, dataset: Dataset) -> Plane:
 
 def projection_for(columns: tuple[str, ...], view: View, drawn: DrawnRows) -> Projection:
     if view is None and len(columns) > 2:
-        return principal_components(drawn.observed, drawn.frequencies)
-    return onto_columns(len(columns), [columns.index(name) for name in view or columns])
+        leading = principal_components(drawn.observed, drawn.frequencies)
+        # Uncorrelated columns, as principal components themselves are, have no leading direction.
+        if leading.explained[0] * len(columns) > UNCORRELATED:
+            return leading
+    return onto_columns(len(columns), [columns.index(name) for name in view or columns[:2]])
 
 
 def axis_titles(fitted: em.Fitted) -> list[str]:

@@ -40,10 +40,10 @@ def segments_figure(found: em.FoundSegments) -> go.Figure:
     # Rows of categories and ratings lie on top of each other.
     coincide = len(np.unique(plane.points.round(6), axis=0)) < len(plane.points) / 2
     points = plane.points + coincide * np.random.default_rng(0).normal(0, 0.15, plane.points.shape)
-    bare = {"showticklabels": False, "zeroline": False, "showgrid": False, "showline": True}
-    across, up = (
-        bare | {"title": {"text": _axis_title(axis), "font": {"size": 13}, "standoff": 8}} for axis in plane.axes
-    )
+    # One blank tick keeps the title off the axis.
+    bare = {"tickvals": [0], "ticktext": ["\N{NO-BREAK SPACE}"], "zeroline": False, "showgrid": False, "showline": True}
+    titles = ({"text": _axis_title(axis), "font": {"size": 13}, "standoff": 2} for axis in plane.axes)
+    across, up = (bare | {"title": title} for title in titles)
     traces = [*_dots(found, points), _numbers(found, points)]
     return go.Figure(traces, {"xaxis": across, "yaxis": up, "legend": LEGEND, "hovermode": False})
 

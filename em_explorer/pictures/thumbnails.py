@@ -11,13 +11,12 @@ from em_core.analysis import (
     curve_places,
     histogram,
     measures,
-    onto_columns,
     outline,
-    principal_components,
 )
 from em_core.data import Dataset
 from em_explorer.pictures import drawn_rows
 from em_explorer.pictures.palette import NEUTRAL, colour
+from em_explorer.pictures.plane import projection_for
 
 MOST_POINTS = 800
 MOST_MEASURES = 30
@@ -34,10 +33,10 @@ class Pictures:
         names = [f"“{name}”" for name in self.columns]
         if len(names) > 1:
             drawn, count = self.drawn, len(self.drawn.rows)
-            wide = len(names) > 2
-            self.view = principal_components(drawn.observed, drawn.frequencies) if wide else onto_columns(2, [0, 1])
+            self.view = projection_for(self.columns, None, drawn)
             self.drawn = drawn.only(np.random.default_rng(0).permutation(count)[:MOST_POINTS])
-            seen = "The first two principal components" if wide else f"{names[0]} across and {names[1]} up"
+            seen = f"{names[0]} across and {names[1]} up"
+            seen = "The first two principal components" if self.view.explained else seen
             self.caption = f"{seen}, with 95% ellipses."
         elif names:
             self.caption = f"The histogram of {names[0]}, with each component and their sum."

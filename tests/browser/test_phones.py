@@ -19,7 +19,7 @@ VIEWS = '[role="tab"]:visible, .st-key-starts-views-first [role="radio"], .st-ke
 FAULTS = """() => {
   const shown = (selector) => [...document.querySelectorAll(selector)].filter((part) => part.checkVisibility());
   const box = (part) => part.getBoundingClientRect();
-  const scrolls = ".em-table, .em-sheet, .em-gallery, .js-plotly-plot *, .katex-mathml, pre, .stDataFrame";
+  const scrolls = ".em-table, .em-numbers, .em-sheet, .em-gallery, .js-plotly-plot *, .katex-mathml, pre, .stDataFrame";
   const isCut = (part) => {
     let [left, right, bottom] = [0, innerWidth, Infinity];
     for (let frame = part.parentElement; !frame.matches('body, [data-testid="stMain"]'); frame = frame.parentElement) {

@@ -15,7 +15,7 @@ export default class Table {
     const rows = data.labels.map((label) =>
       element("tr", {}, element("th", { scope: "row" }, label), ...components.map(() => element("td"))),
     );
-    const table = element("table.em-table", {}, element("tr", {}, element("th"), ...heads), ...rows);
+    const table = element("table.em-numbers", {}, element("tr", {}, element("th"), ...heads), ...rows);
     this.host.element.replaceChildren(table);
     this.host.setNote(data.note);
     this.cells = table.querySelectorAll("td");

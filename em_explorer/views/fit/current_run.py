@@ -45,7 +45,9 @@ def _dataset() -> Dataset:
 def say_if_as_modelled() -> None:
     if (dataset := _dataset()).digest != current_dataset().digest:
         st.caption(markdown_text(f"As Segments models it: {first_few(dataset.columns, 6)}."))
-        st.button("Use the table's own columns", on_click=st.session_state.pop, args=(_WATCHED,), type="tertiary")
+        st.button(
+            "Use the table's own columns", on_click=st.session_state.pop, args=(_WATCHED,), icon=":material/undo:"
+        )
 
 
 def fit_controls() -> Controls:
