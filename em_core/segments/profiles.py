@@ -55,9 +55,12 @@ class Profiles:
         return f"Profiles({counted(measures, 'measure')} of {counted(segments, 'segment')})"
 
     def _repr_html_(self) -> str:
+        from em_core.segments.sentences import written  # which is built on this module
+
+        values = np.column_stack([self.values, self.overall])
+        cells = [[written(self, measure, value) for value in row] for measure, row in enumerate(values)]
         rows = [f"{column}: {kind if level is None else level}" for kind, column, level in self.measures[1:]]
-        columns = [*self.segmentation.names, "All"]
-        table = pd.DataFrame(np.column_stack([self.values, self.overall]), ["Share", *rows], columns)
+        table = pd.DataFrame(cells, ["Share", *rows], [*self.segmentation.names, "All"])
         return notebook_html("Each segment's means and shares.", table)
 
     def with_intervals(
