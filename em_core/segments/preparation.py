@@ -67,7 +67,7 @@ def prepare_table(
         treatments[name] = closer_look(treatments[name], columns[name], rows.searched, name in restored)
         columns[name] = _without(columns[name], treatments[name].codes)
     values = pd.DataFrame({name: columns[name] for name in columns if treatments[name].how != LEFT_OUT})
-    sample = values.iloc[rows.searched][sorted(_modelled(treatments))]
+    sample = values[sorted(_modelled(treatments))].iloc[rows.searched]
 
     dummies = list(dummies_among(sample, treatments))
     for recipe in dummies:

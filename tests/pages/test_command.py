@@ -52,6 +52,7 @@ def test_a_workbook_gives_a_workbook_in_the_folder_asked_for(run, tmp_path):
         (["absent.csv"], "“absent.csv” cannot be opened"),
         (["segment", "absent.csv"], "“absent.csv” cannot be opened"),
         (["segment", "empty.csv"], "The file is empty"),
+        (["segment", "one_row.csv"], "no column to find segments in"),
         (["segment", "dates.csv"], "Add --day-first true .Day first. or --day-first false"),
         (["segment", "dates.csv", "--day-first", "true", "--leave-out", "z"], "no column “z”"),
         (["segment", "dates.csv", "--out", "nowhere"], "no folder “nowhere”"),
@@ -60,10 +61,11 @@ def test_a_workbook_gives_a_workbook_in_the_folder_asked_for(run, tmp_path):
 )
 def test_bad_input_ends_with_its_message_and_writes_nothing(run, tmp_path, arguments, message):
     (tmp_path / "empty.csv").touch()
+    (tmp_path / "one_row.csv").write_text("a,b\n1,2\n")
     (tmp_path / "dates.csv").write_text("day,x\n01/02/2024,1.5\n07/03/2024,2.5\n03/11/2024,3.1\n09/01/2024,0.2\n")
     with pytest.raises(SystemExit, match=message):
         run(*arguments)
-    assert len(list(tmp_path.iterdir())) == 2
+    assert len(list(tmp_path.iterdir())) == 3
 
 
 def test_streamlits_options_pass_through_on_either_side_of_the_file(run, tmp_path, monkeypatch):
