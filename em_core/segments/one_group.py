@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from em_core.analysis.choosing.separation import APART, TOLD_APART
+from em_core.analysis.choosing.separation import TOLD_APART
 from em_core.data.sampling import spread_rows
 from em_core.families.params import Params
 from em_core.kernels.layout import Floats
@@ -25,6 +25,8 @@ MOST_ROWS = 1000
 ROWS_TO_LEARN_A_SHAPE = 150  # with fewer, normal scores would explain away nearly any groups
 MOST_AXES, ROWS_AN_AXIS = 8, 10
 LEAD, LEAD_A_ROW = 2.0, 0.03  # in BIC. No real group is exactly a copula, as enough rows would show
+HALVES = 12**0.5  # standard deviations between a uniform's halves, the most that one hump's can be
+CLEAR = 0.15  # the evidence a row for two equal Gaussians a little over four standard deviations apart
 SWEEPS = 12
 
 
@@ -33,7 +35,7 @@ def has_groups(prepared: Prepared, ranked: list[Ranked], random: np.random.Gener
     best = next((one for one in ranked if one.k > 1 and one.fit.sound), None)
     if best is None:
         return False
-    if prepared.gapped or (best.evidence > 0 and best.partition.separations.min() >= APART):
+    if prepared.gapped or (best.evidence > CLEAR and best.partition.separations.min() > HALVES):
         return True
     if not prepared.related and len(prepared.sample) > ROWS_TO_LEARN_A_SHAPE:
         return False

@@ -144,7 +144,7 @@ def test_row_order_column_order_and_units_change_nothing(seed):
 def test_a_business_table_gets_its_planted_segments_or_one(seed):
     table, labels = customers(seed, rows=600)
     assert agreement(em.find_segments(table), table, labels) > 0.8
-    assert em.find_segments(customers(seed, planted=False, rows=300)[0]).verdict.kind == "one group"
+    assert em.find_segments(customers(seed, planted=False, rows=600)[0]).verdict.kind == "one group"
 
 
 @pytest.mark.parametrize(("apart", "kind"), [(7, "separate"), (3.3, "overlapping"), (0, "one group")])

@@ -8,7 +8,7 @@ from em_core.kernels.layout import Floats
 
 BINS = (6, 12, 24, 48)
 DEEPEST = 0.6  # of the lower peak: what two equal Gaussians three standard deviations apart leave between them
-CLEAR = 3.5  # standard errors, which allows for the search over places and widths
+CLEAR = 1.6  # standard errors, beyond the √(2 ln bins) that a search over places finds (Dümbgen and Spokoiny, 2001)
 
 
 def has_valley(values: Floats, scale: Callable[[Floats], Floats] = np.asarray, weights: Floats | None = None) -> bool:
@@ -28,6 +28,7 @@ def has_valley(values: Floats, scale: Callable[[Floats], Floats] = np.asarray, w
         below = np.interp(np.linspace(low, high, 3 * bins + 1), places, totals)
         windows = below[3:] - below[:-3]
         peaks = np.minimum(np.maximum.accumulate(windows), np.maximum.accumulate(windows[::-1])[::-1])
-        if ((windows < DEEPEST * peaks) & (peaks - windows > CLEAR * np.sqrt(peaks + windows))).any():
+        clear = CLEAR + np.sqrt(2 * np.log(bins))
+        if ((windows < DEEPEST * peaks) & (peaks - windows > clear * np.sqrt(peaks + windows))).any():
             return True
     return False
