@@ -16,6 +16,7 @@ BENCHMARKS = (
     "growth",
     "starts",
     "verdicts",
+    "finding",
     "reading",
     "segments",
     "browser",

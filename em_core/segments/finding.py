@@ -45,9 +45,6 @@ class _Work:
     ranked: list[Ranked]
     has_groups: bool
 
-    def ranked_with(self, k: int, report: Progress) -> list[Ranked]:
-        return self.ranked if k in self.search.ks else self.search.ranked([*self.search.ks, k], report)
-
     @cached_property
     def best_k(self) -> int:
         """Gaps come first: if the partition with the most evidence has one around every segment, its K is taken."""
@@ -121,7 +118,7 @@ class FoundSegments(Segmentation):
     def own_view(self) -> tuple[Model, pd.DataFrame]:
         """This K's best model of the table's own columns, and those columns, unless they are too many to model."""
         work, k = self._work, self.model.k
-        rivals = (one for one in work.ranked_with(k, silent) if one.k == k)
+        rivals = (one for one in work.search.ranked(k, silent) if one.k == k)
         if own := next((one for one in (self._chosen, *rivals) if one.view.title == OWN), None):
             return own.fit.model, own.view.columns_of(work.prepared.values)
         return self._chosen.fit.model, self.data
@@ -163,7 +160,7 @@ def find_segments(
         report(0.0, "looking at the columns")
         prepared = prepare_table(frame, wanted, restored, checked_weights(weights, len(frame)), random)
         search = Search(prepared, covariance, noise, seed)
-        ranked = search.ranked(search.ks, portion(report, 0.1, 0.8))
+        ranked = search.ranked(None, portion(report, 0.1, 0.8))
         report(0.8, "testing for one group")
         work = _Work(prepared, search, ranked, has_groups(prepared, ranked, random))
         return _conclude(work, k, portion(report, 0.85, 1.0))
@@ -185,7 +182,7 @@ def _as_frame(table: Any) -> pd.DataFrame:
 
 def _conclude(work: _Work, asked: int | None, report: Progress) -> FoundSegments:
     prepared, k = work.prepared, asked or work.best_k
-    ranked = work.ranked_with(k, portion(report, 0.0, 0.4))
+    ranked = work.search.ranked(k, portion(report, 0.0, 0.4))
     chosen, data, result, start = _converged(work, ranked, k, portion(report, 0.4, 1.0))
     verdict, view = verdict_on(chosen, ranked, result, work.has_groups, work.best_k), chosen.view
     codes = {name: treatment.codes for name, treatment in prepared.treatments.items() if treatment.codes}

@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
+from em_core.caching import cached_property
 from em_core.kernels.layout import Floats, Ints
 from em_core.segments.coordinates import Coordinates
 
@@ -38,7 +39,7 @@ class Partition:
         """Each segment's own, drawn toward the shared one by a prior that is worth d + 2 rows."""
         return (self.scatters + (self.d + 2) * self.within) / (self.sizes + self.d + 2)[:, None, None]
 
-    @property
+    @cached_property
     def evidence(self) -> float:
         """The log-likelihood a row that Gaussian segments gain over one Gaussian, after BIC's penalty.
 
@@ -52,7 +53,7 @@ class Partition:
         own = (total - shares @ np.linalg.slogdet(self.covariances)[1]) / 2 - price * d * (d + 1) / 2
         return float(max(shared, own) + shares @ np.log(shares) - price * (d + 1))
 
-    @property
+    @cached_property
     def separations(self) -> Floats:
         """(k, k): the standard deviations between two means on Fisher's discriminant, less what chance adds."""
         k, covariances = len(self.sizes), self.covariances

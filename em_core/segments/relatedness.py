@@ -4,12 +4,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from em_core.kernels.layout import Floats
+from em_core.kernels.layout import Flags, Floats
 from em_core.limits import MAX_COLUMNS
 from em_core.progress import pulse
+from em_core.segments.coordinates import principal_axes
 
 FALSE_ALARMS = 0.01  # the chance that a column is taken for related when it is not
 FEWEST_IN_A_LEVEL = 5
+MANY, PAST_THE_EDGE = 40, 1.1
+LENIENT = 0.1  # among many, an unrelated column does less harm than the loss of a related one
 _AT_ONCE = 500
 
 
@@ -36,7 +39,19 @@ def related_columns(sample: pd.DataFrame, nominal: set[str]) -> set[str]:
             whole = np.add.reduceat(np.add.reduceat(squares, offsets), firsts, axis=1) / rows
             np.fill_diagonal(whole[:, begin:], 0)
             least[part] = np.minimum(least[part], chdtrc(np.outer(sizes[part], sizes), whole).min(axis=1))
-    return set(sample.columns[least * 2 * (count - 1) < FALSE_ALARMS])
+    related = least * 2 * (count - 1) < FALSE_ALARMS
+    return set(sample.columns[related | (count > MANY and _follow_a_component(scores[:, firsts]))])
+
+
+def _follow_a_component(scores: Floats) -> Flags:
+    """Among many columns, relations too weak to show in any pair add up to principal components.
+
+    Chance makes none with a variance beyond Marchenko and Pastur's (1967) edge.
+    """
+    n, count = scores.shape
+    variances, axes = principal_axes(scores.astype(float))
+    real = variances > PAST_THE_EDGE * (1 + (count / n) ** 0.5) ** 2
+    return real.any() & (chdtrc(real.sum(), n * axes[:, real] ** 2 @ variances[real]) < LENIENT)
 
 
 def _basis(column: pd.Series, nominal: bool, degree: int) -> Floats:

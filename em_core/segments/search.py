@@ -12,9 +12,10 @@ from scipy.stats import entropy
 
 from em_core.caching import cached_property
 from em_core.engine.starts import Starter
+from em_core.kernels.layout import Ints
 from em_core.limits import MAX_K
 from em_core.models.preparation import prepare
-from em_core.progress import Progress, pulse
+from em_core.progress import Progress, portion, pulse
 from em_core.segments.candidates import Fit, quick_fits
 from em_core.segments.coordinates import coordinates_of
 from em_core.segments.partitions import Partition, agreements
@@ -32,6 +33,7 @@ METHOD = (
 )
 
 USUAL_K, ROWS_A_SEGMENT = 9, 5
+LEADING_KS = 2
 EVIDENCE, BALANCE = 0.5, 0.5  # their weights in the score, beside the agreement's 1
 NEAR_TIE = 0.02  # in the score: it goes to the model that is truer to the columns
 DECISIVE = 10.0  # in BIC (Kass and Raftery, 1995)
@@ -65,7 +67,9 @@ class Search:
     def __init__(self, prepared: Prepared, covariance: str | None, noise: bool, seed: int) -> None:
         self.space = coordinates_of(prepared.sample, prepared.modelled, prepared.treatments)
         self.views, self.seed = views_of(prepared, self.space, covariance, noise), seed
-        self._first, self._entries = FirstPartitions(self.space), dict[int, list[Entry]]()
+        self._first = FirstPartitions(self.space)
+        self._starts: dict[int, Ints] = {}
+        self._entries: dict[tuple[int, View], list[Entry]] = {}
 
     @cached_property
     def ks(self) -> list[int]:
@@ -79,24 +83,34 @@ class Search:
             k += 1
         return [k for k in range(1, most + 1) if k <= USUAL_K or abs(k - peak) <= 1]
 
-    def ranked(self, ks: list[int], report: Progress) -> list[Ranked]:
-        """Best first. A K has fits with a spurious component only if it has no others."""
-        for at, k in enumerate(ks):
-            report(sum(ks[:at]) / sum(ks), f"K = {k}")
-            if k not in self._entries:
-                entries = self._fitted(k)
-                self._entries[k] = [entry for entry in entries if entry.fit.sound] or entries
-        ranked = _scored([entry for k in ks for entry in self._entries[k]])
-        return sorted(ranked, key=lambda one: (not one.view.wanted, -round(one.score, 6)))
+    def ranked(self, asked: int | None, report: Progress) -> list[Ranked]:
+        """Best first. A costly view is fitted only for the Ks that lead in the others, and for the one `asked` for."""
+        ks = sorted({*self.ks, asked or 1})
+        cheap = [view for view in self.views if not view.is_costly]
+        ranked = self._ranked(dict.fromkeys(ks, cheap), portion(report, 0.0, 0.7))
+        if len(cheap) == len(self.views):
+            return ranked
+        leading = [*dict.fromkeys(one.k for one in ranked if one.k > 1 and one.k in self.ks)][:LEADING_KS]
+        views = {k: self.views if k in (1, asked, *leading) else cheap for k in ks}
+        return self._ranked(views, portion(report, 0.7, 1.0))
 
-    def _fitted(self, k: int) -> list[Entry]:
+    def _ranked(self, views: dict[int, list[View]], report: Progress) -> list[Ranked]:
+        """A K has fits with a spurious component only if it has no others."""
+        entries: list[Entry] = []
+        for k in views:
+            report(sum(each for each in views if each < k) / sum(views), f"K = {k}")
+            own = [entry for view in views[k] for entry in self._fitted(k, view)]
+            entries += [entry for entry in own if entry.fit.sound] or own
+        return sorted(_scored(entries), key=lambda one: (not one.view.wanted, -round(one.score, 6)))
+
+    def _fitted(self, k: int, view: View) -> list[Entry]:
         random = np.random.default_rng([self.seed, k])
-        starts = self._first.varied(Starter(self.views[0].problem.varied(k=k), random))
-        return [
-            Entry(view, fit, Partition(self.space, fit.labels))
-            for view in self.views
-            for fit in quick_fits(view.problem, k, view.structures, starts, random)
-        ]
+        if k not in self._starts:
+            self._starts[k] = self._first.varied(Starter(self.views[0].problem.varied(k=k), random))
+        if (k, view) not in self._entries:
+            fits = quick_fits(view.problem, k, view.structures, self._starts[k], random)
+            self._entries[k, view] = [Entry(view, fit, Partition(self.space, fit.labels)) for fit in fits]
+        return self._entries[k, view]
 
     def with_suitable_tails(self, one: Ranked, ranked: list[Ranked]) -> Ranked:
         """With Student's t in place of the Gaussian, if BIC is decisive for it and the partition is no worse."""

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from em_core.caching import cached_property
 from em_core.families.box_cox import BoxCox
 from em_core.families.categorical import Categorical
 from em_core.families.ordinal import Ordinal
@@ -26,6 +27,7 @@ from em_core.wording import counted, number
 OWN, STANDARDISED, MEASUREMENTS = "own", "standardised", "measurements"
 SPHERICAL, CORRELATED = ("EII",), ("EEE", "VVV")
 MOST_MEASUREMENTS, ROWS_A_MEASUREMENT = 40, 3
+MANY_PATTERNS = 100
 FEW_EMPTY = 0.01  # of the rows
 
 Families = dict[str, Any]
@@ -52,6 +54,12 @@ class View:
     @property
     def is_partial(self) -> bool:
         return self.title not in (OWN, STANDARDISED)
+
+    @cached_property
+    def is_costly(self) -> bool:
+        """Each pattern of gaps needs its own conditional covariances."""
+        gaps = self.sample[list(self.problem.schema.gaussian)].isna()
+        return self.structures != SPHERICAL and len(gaps.drop_duplicates()) > MANY_PATTERNS
 
     @property
     def sources(self) -> set[str]:
