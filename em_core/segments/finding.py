@@ -197,6 +197,7 @@ def _conclude(work: _Work, asked: int | None, report: Progress) -> FoundSegments
         groups=verdict.groups,
         derived=view.derived,
         source_codes={name: codes[name] for recipe in view.derived for name in recipe.sources if name in codes},
+        table_columns=tuple(prepared.treatments),
         choice=Choice(result, _table(ranked, chosen), verdict, cells),
         findings=(*prepared.findings, *findings_on(prepared, chosen, result)),
         ranked_columns=ranked_columns(prepared.values.iloc[prepared.rows.searched], described, labels),
@@ -213,9 +214,9 @@ def _converged(
 ) -> tuple[Ranked, pd.DataFrame, Result, Params]:
     """The best candidate that holds on all the rows, and its start, with the largest component first."""
     order, weights = work.prepared.rows.order, work.prepared.rows.weights
-    settings: dict[str, Any] = {"eps1": 1e-3, "eps2": 1e-6 * len(order), "max_iter": 50, "accelerate": True}
+    settings: dict[str, Any] = {"eps1": 1e-3, "eps2": 1e-6 * len(order), "max_iter": 25, "accelerate": True}
     settings |= {"weights": None if weights is None else weights[order]}
-    for one in (work.search.with_suitable_tails(one, ranked) for one in ranked if one.k == k):
+    for one in (work.search.refined(one, ranked) for one in ranked if one.k == k):
         data, fit = one.view.columns_of(work.prepared.values), one.fit
         stage = portion(report, 0.0, 1.0, "converging on all rows")
         by_size = np.argsort(-fit.params.weights.round(6), kind="stable")

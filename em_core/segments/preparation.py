@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import boxcox
 
-from em_core.analysis.choosing.valleys import has_valley
 from em_core.data.codes import without_codes
 from em_core.data.dependence import dependent_columns
 from em_core.data.facts import column_facts
@@ -22,6 +21,7 @@ from em_core.segments.dummies import dummies_among
 from em_core.segments.relatedness import related_columns
 from em_core.segments.rows import Rows, arrange_rows
 from em_core.segments.treatments import LEFT_OUT, ORDERED, Treatment, about_codes, closer_look, first_look
+from em_core.segments.valleys import has_valley
 from em_core.wording import counted, first_few, quoted
 
 MOST_COLUMNS_IN_A_TOTAL = 40

@@ -32,8 +32,8 @@ METHOD = (
     "if the rows showed a gap, or a mixture had a lower BIC than a single Gaussian copula (Hoff, 2007)."
 )
 
-USUAL_K, ROWS_A_SEGMENT = 9, 5
-LEADING_KS = 2
+USUAL_K, MOST_OVERLAPPING, ROWS_A_SEGMENT = 9, 12, 5
+LEADING = 2  # the Ks, and the starts for each, that a costly view gets
 EVIDENCE, BALANCE = 0.5, 0.5  # their weights in the score, beside the agreement's 1
 NEAR_TIE = 0.02  # in the score: it goes to the model that is truer to the columns
 DECISIVE = 10.0  # in BIC (Kass and Raftery, 1995)
@@ -81,7 +81,9 @@ class Search:
             if (evidence := Partition(self.space, self._first.ward(k)).evidence) > best:
                 best, peak = evidence, k
             k += 1
-        return [k for k in range(1, most + 1) if k <= USUAL_K or abs(k - peak) <= 1]
+        return [
+            k for k in range(1, most + 1) if k <= min(max(USUAL_K, peak + 1), MOST_OVERLAPPING) or abs(k - peak) <= 1
+        ]
 
     def ranked(self, asked: int | None, report: Progress) -> list[Ranked]:
         """Best first. A costly view is fitted only for the Ks that lead in the others, and for the one `asked` for."""
@@ -90,7 +92,7 @@ class Search:
         ranked = self._ranked(dict.fromkeys(ks, cheap), portion(report, 0.0, 0.7))
         if len(cheap) == len(self.views):
             return ranked
-        leading = [*dict.fromkeys(one.k for one in ranked if one.k > 1 and one.k in self.ks)][:LEADING_KS]
+        leading = [*dict.fromkeys(one.k for one in ranked if one.k > 1 and one.k in self.ks)][:LEADING]
         views = {k: self.views if k in (1, asked, *leading) else cheap for k in ks}
         return self._ranked(views, portion(report, 0.7, 1.0))
 
@@ -108,21 +110,23 @@ class Search:
         if k not in self._starts:
             self._starts[k] = self._first.varied(Starter(self.views[0].problem.varied(k=k), random))
         if (k, view) not in self._entries:
-            fits = quick_fits(view.problem, k, view.structures, self._starts[k], random)
+            starts = self._starts[k]
+            if view.is_costly:
+                starts = np.array(sorted(starts, key=lambda labels: -Partition(self.space, labels).evidence)[:LEADING])
+            fits = quick_fits(view.problem, k, view.structures_for(k), starts, random)
             self._entries[k, view] = [Entry(view, fit, Partition(self.space, fit.labels)) for fit in fits]
         return self._entries[k, view]
 
-    def with_suitable_tails(self, one: Ranked, ranked: list[Ranked]) -> Ranked:
-        """With Student's t in place of the Gaussian, if BIC is decisive for it and the partition is no worse."""
+    def refined(self, one: Ranked, ranked: list[Ranked]) -> Ranked:
+        """With each of its view's refinements for which BIC is decisive, if the partition is no worse for it."""
         view, random = one.view, np.random.default_rng(self.seed)
-        if view.is_summary or not view.problem.layout.d:
-            return one
-        heavy = prepare(replace(view.problem.model, tails="student"), view.sample, None, None, drop_dependent=False)
-        for fit in quick_fits(heavy, one.k, [one.fit.cell.structure.code], one.fit.labels[None], random):
-            if fit.sound and fit.cell.bic < one.fit.cell.bic - DECISIVE:
-                others = [Entry(other.view, other.fit, other.partition) for other in ranked if other is not one]
-                rival = _scored([Entry(view, fit, Partition(self.space, fit.labels)), *others])[0]
-                return rival if rival.score > one.score - NEAR_TIE else one
+        others = [Entry(other.view, other.fit, other.partition) for other in ranked if other is not one]
+        for change in view.refinements:
+            problem = prepare(replace(one.fit.model, **change), view.sample, None, None, drop_dependent=False)
+            for fit in quick_fits(problem, one.k, [one.fit.cell.structure.code], one.fit.labels[None], random):
+                if fit.sound and fit.cell.bic < one.fit.cell.bic - DECISIVE:
+                    rival = _scored([Entry(view, fit, Partition(self.space, fit.labels)), *others])[0]
+                    one = rival if rival.score > one.score - NEAR_TIE else one
         return one
 
 

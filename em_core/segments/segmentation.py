@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from em_core.data.columns import has_names, named_columns
 from em_core.display import notebook_html
 from em_core.errors import InputError
 from em_core.kernels.layout import Floats, Ints
@@ -37,6 +38,8 @@ class Segmentation(Fitted):
     logged: dict[str, str] = field(default_factory=dict)
     derived: tuple[Recipe, ...] = ()
     source_codes: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    table_columns: tuple[str, ...] = ()
+    """Those of the table that the segments were found in, which an array as wide is taken to have."""
     keeps_initial: bool = False
 
     def __post_init__(self) -> None:
@@ -79,18 +82,23 @@ class Segmentation(Fitted):
             return by_component
         return by_component @ np.eye(len(self.label_names))[self.membership]
 
+    def as_table(self, data: Any) -> pd.DataFrame:
+        if not has_names(data) and len(columns := named_columns(data)) == len(self.table_columns):
+            return pd.DataFrame(dict(zip(self.table_columns, columns.values(), strict=True)), copy=False)
+        return as_table(data, self.schema)
+
     def score(self, table: Any, sequences: Any = None, order: Any = None) -> Scores:
         """Place every row of a table that has the model's columns among others.
 
         For a hidden Markov model, `sequences` has an id for each row and `order` lists the rows' positions in time
         order. The answers are in the table's own order.
         """
-        return score(self, as_table(table, self.schema), sequences, order)
+        return score(self, self.as_table(table), sequences, order)
 
     def on(self, data: Any, sequences: Any = None) -> tuple[Problem, Floats]:
-        if self.derived:
-            data = with_derived(as_table(data, self.schema), self.derived, self.source_codes, [])
-        if self.logged and not set(self.logged) <= set((table := as_table(data, self.schema)).columns):
+        if self.derived or self.table_columns:
+            data = with_derived(self.as_table(data), self.derived, self.source_codes, [])
+        if self.logged and not set(self.logged) <= set((table := self.as_table(data)).columns):
             cells = modelled_cells(self, table)
             for unfit in cells.set_aside:
                 raise InputError(f"In row {unfit.rows[0] + 1:,}, {quoted(unfit.column)} {unfit.reason}.")

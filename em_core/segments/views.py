@@ -1,6 +1,6 @@
 """The forms in which a table's columns are put to a mixture. Each finds partitions that the others miss."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -45,6 +45,7 @@ class View:
     sample: pd.DataFrame
     problem: Estimation
     structures: tuple[str, ...]
+    ratings: tuple[str, ...]
     wanted: bool = True
 
     @property
@@ -65,6 +66,20 @@ class View:
     def sources(self) -> set[str]:
         return {*self.sample, *(source for recipe in self.derived for source in recipe.sources)}
 
+    @property
+    def refinements(self) -> Iterator[dict[str, Any]]:
+        """Changes to the model that are too slow to search with: an order for the ratings, and heavy tails."""
+        families = self.problem.model.families or {}
+        if self.ratings:
+            yield {"families": {**families, **{name: Ordinal(levels=families[name].levels) for name in self.ratings}}}
+        if self.problem.layout.d and not self.is_summary:
+            yield {"tails": "student"}
+
+    def structures_for(self, k: int) -> tuple[str, ...]:
+        """The last and freest needs two rows for each dimension of each component."""
+        has_the_rows = len(self.sample) >= 2 * k * (self.problem.layout.d + 1)
+        return self.structures if has_the_rows else self.structures[:-1] or self.structures
+
     def columns_of(self, values: pd.DataFrame) -> pd.DataFrame:
         return with_derived(values, self.derived, {}, [])[list(self.sample)]
 
@@ -75,7 +90,9 @@ def views_of(prepared: Prepared, space: Coordinates, covariance: str | None, noi
     def view(title: str, derived: list[Recipe], data: pd.DataFrame, families: Families, codes: tuple[str, ...]) -> View:
         # Missing-value codes are gaps already, so whatever looks like one now is real.
         model, sample = Mixture(1, "full", families, noise=noise, restore_codes=tuple(families)), data[list(families)]
-        return View(title, tuple(derived), sample, prepare(model, sample, None, None, drop_dependent=False), codes)
+        ratings = tuple(one.column for one in prepared.modelled if one.how == "rating" and one.column in families)
+        problem = prepare(model, sample, None, None, drop_dependent=False)
+        return View(title, tuple(derived), sample, problem, codes, ratings)
 
     def components(count: int) -> View:
         summary = space.summary.leading(count)
@@ -126,7 +143,8 @@ def _own_columns(prepared: Prepared) -> tuple[list[Recipe], Families]:
     derived: list[Recipe] = []
     families: Families = {}
     joined = {recipe.names[0]: len(recipe.sources) for recipe in prepared.dummies}
-    for treatment in prepared.modelled:
+    places = {name: at for at, name in enumerate([*prepared.treatments, *joined])}
+    for treatment in sorted(prepared.modelled, key=lambda treatment: places[treatment.column]):
         name, sample = treatment.column, prepared.sample[treatment.column]
         if name in joined:
             families[name] = Categorical(levels=tuple(range(joined[name] + 1)))
@@ -150,8 +168,7 @@ def _family(treatment: Treatment, whole: pd.Series, sample: pd.Series) -> Any:
         has_extra_zeros = counts.get(1, 0) < min(counts.get(0, 0), counts[counts.index > 1].max())
         return "zero_inflated_poisson" if has_extra_zeros else "negative_binomial"
     if treatment.how in ("category", "rating"):
-        kind = Ordinal if treatment.how == "rating" else Categorical
-        return kind(levels=kind().for_column(treatment.column, whole).levels)
+        return Categorical(levels=Categorical().for_column(treatment.column, whole).levels)
     if treatment.period:
         return VonMises(period=treatment.period)
     if treatment.power is None:

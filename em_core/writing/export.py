@@ -13,7 +13,6 @@ from em_core.data.reading.reader import read_contents
 from em_core.errors import InputError
 from em_core.models.fitted import Fitted
 from em_core.progress import Progress, reporting, silent
-from em_core.segments.cells import as_table
 from em_core.segments.finding import FoundSegments
 from em_core.segments.scores import Scores
 from em_core.segments.segmentation import segment
@@ -48,7 +47,7 @@ def export(
     if isinstance(table, str | os.PathLike):
         contents = read_contents(table, **read_options)
     else:
-        contents = Contents(frame := as_table(table, model.schema), frame)
+        contents = Contents(frame := segmentation.as_table(table), frame)
     scores = segmentation.score(contents.values, sequences, order)
     write_file(path, exported(contents, scores, kind, fill, progress=progress))
     return scores

@@ -95,6 +95,7 @@ class _Document(_Record):
     covariates: Covariates | None = None
     known: Known | None = None
     derived: list[Annotated[Recipe, Field(discriminator="kind")]] = []
+    table_columns: tuple[str, ...] = ()
     source_codes: dict[str, Annotated[tuple[Number, ...], Field(max_length=100)]] = {}
 
 
@@ -139,6 +140,7 @@ def to_document(saved: Segmentation) -> dict[str, Any]:
         "covariates": schema.covariates and asdict(schema.covariates),
         "known": asdict(schema.known) if schema.known and schema.known.column in schema.passed else None,
         "derived": [asdict(recipe) for recipe in saved.derived],
+        "table_columns": saved.table_columns,
         "source_codes": saved.source_codes,
     }
     return json.loads(json.dumps(document, default=lambda value: np.asarray(value).tolist()))
@@ -160,7 +162,9 @@ def from_document(entries: dict[str, Any]) -> Segmentation:
     logged = {column.name: column.log_of for column in document.columns if column.log_of is not None}
     names, groups = [each.name for each in document.segments], [each.components for each in document.segments]
     saved = segment(fitted, names, groups, logged)
-    return replace(saved, derived=tuple(document.derived), source_codes=document.source_codes)
+    return replace(
+        saved, derived=tuple(document.derived), source_codes=document.source_codes, table_columns=document.table_columns
+    )
 
 
 def _model(entry: _Model) -> Model:

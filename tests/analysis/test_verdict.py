@@ -228,3 +228,12 @@ def test_groups_that_only_their_categories_part_are_not_said_to_lie_no_distance_
     verdict = em.select(pd.DataFrame({**answers, "height": draw.normal(size=400)}), k=FEW).verdict
     assert verdict.n_groups == 2
     assert (verdict.kind, verdict.separation) == ("separate", None)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_chain_of_groups_under_five_deviations_apart_is_not_joined_and_the_words_go_by_the_numbers(seed):
+    rows = random(seed).normal(size=(210, 4)) + np.outer(np.arange(210) % 3, [4.8, 0, 0, 0])
+    first, second = (em.select(rows, k=[3], covariance="EEE", seed=own).verdict for own in (0, 1))
+    assert first.groups == second.groups == ((0,), (1,), (2,))
+    assert first.kind == "separate"
+    assert f"are separate, and barely touch: they lie {first.separation:.1f} standard" in str(first)

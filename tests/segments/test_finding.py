@@ -121,6 +121,13 @@ def test_columns_past_the_engines_limit_are_summarised_and_not_cut():
     assert "summarised" in [finding.kind for finding in found.findings]
 
 
+def test_an_array_is_scored_by_the_positions_of_all_its_columns():
+    rows, labels = np.column_stack([random(3).normal(size=(300, 10)), blobs()[0]]), blobs()[1]
+    found = em.load_model(em.save_model(em.find_segments(rows)))
+    assert agreement(found, rows, labels) > 0.95
+    np.testing.assert_array_equal(found.predict(rows), found.score(rows).labels)
+
+
 @pytest.mark.parametrize("make", [untidy, wide])
 def test_derived_columns_are_saved_and_made_again_from_new_rows(make):
     table = make()[0]

@@ -13,7 +13,6 @@ from scipy.linalg import eigh
 from scipy.special import expit, logsumexp
 
 from em_core.analysis.choosing.separation import TOLD_APART
-from em_core.analysis.choosing.valleys import has_valley
 from em_core.data.sampling import spread_rows
 from em_core.families.levels import Levelled
 from em_core.kernels.layout import Floats
@@ -24,8 +23,9 @@ Group = tuple[int, ...]
 
 ALONG = expit(np.linspace(-12, 12, 97))[:, None]
 # The density at a pass, as a share of that at the lower peak.
-GAP = 1 / 6  # about Hennig's (2010) ridgeline ratio: two equal Gaussians reach it at 4.5 standard deviations
+GAP = 0.02  # as between two equal Gaussians six standard deviations apart
 DIP = 0.75  # Gaussians that patch a flat shape leave ripples, so a dip counts only if the rows show it too
+WINDOW, CLEAR = 0.3, 1.645  # a share of the way from a pass to a peak, and a one-sided test at 5%
 FEWEST_ROWS, MOST_ROWS = 6.5, 20_000
 
 
@@ -45,11 +45,14 @@ class Ellipses:
     def discriminant(self, a: int, b: int) -> Floats:
         return np.linalg.solve(self.covariances[[a, b]].mean(axis=0), self.means[b] - self.means[a])
 
-    def rows_thin_out(self, a: int, b: int) -> bool:
-        """Whether two components' rows show a valley on the line that best parts them."""
-        weights = self.memberships[:, [a, b]].sum(axis=1)
-        own = weights > self.memberships.sum(axis=1) / 100
-        return has_valley(self.rows[own] @ self.discriminant(a, b), weights=weights[own])
+    def rows_thin_out(self, a: int, b: int, place: Floats) -> bool:
+        """Whether two components' rows are clearly fewer near `place` than near either mean, on Fisher's line."""
+        line, weights = self.discriminant(a, b), self.memberships[:, [a, b]].sum(axis=1)
+        ends, middle = self.means[[a, b]] @ line, place @ line
+        width = WINDOW * np.abs(ends - middle).min() + 1e-100
+        near = np.exp(-(((self.rows @ line - np.append(ends, middle)[:, None]) / width) ** 2) / 2)
+        excess = near[:2] - near[2]
+        return bool((excess @ weights > CLEAR * np.sqrt(excess**2 @ weights)).all())
 
     def distance(self, a: int, b: int) -> float:
         """Mahalanobis's, under the mean of the two covariances."""
@@ -107,10 +110,12 @@ def groups_of(problem: Estimation, vector: Floats) -> tuple[Group, ...]:
     is_given = problem.schema.known or any(family.given.inputs for family in problem.schema.factors)
     if k == 1 or not ellipses.means.size or is_given:
         return tuple(group_of.values())
-    sizes, peaks, passes = ellipses.sizes, ellipses.log_heights(ellipses.means), {}
+    sizes, peaks, passes, places = ellipses.sizes, ellipses.log_heights(ellipses.means), {}, {}
     for a in range(k - 1):
-        heights = ellipses.log_heights(np.vstack([ellipses.ridgeline(a, b) for b in range(a + 1, k)]))
-        passes |= {(a, b): low for b, low in enumerate(heights.reshape(-1, len(ALONG)).min(axis=1), a + 1)}
+        lines = np.array([ellipses.ridgeline(a, b) for b in range(a + 1, k)])
+        heights = ellipses.log_heights(np.vstack(list(lines))).reshape(len(lines), -1)
+        for b, line, along in zip(range(a + 1, k), lines, heights, strict=True):
+            passes[a, b], places[a, b] = along.min(), line[along.argmin()]
     for a, b in sorted(passes, key=lambda pair: -passes[pair]):
         if b in group_of[a]:
             continue
@@ -118,7 +123,7 @@ def groups_of(problem: Estimation, vector: Floats) -> tuple[Group, ...]:
         depth = np.exp(min(passes[a, b] - min(peaks[first].max(), peaks[second].max()), 0))
         rows = min(sizes[first].sum(), sizes[second].sum())
         if not (
-            (rows >= FEWEST_ROWS and (depth < GAP or (depth < DIP and ellipses.rows_thin_out(a, b))))
+            (rows >= FEWEST_ROWS and (depth < GAP or (depth < DIP and ellipses.rows_thin_out(a, b, places[a, b]))))
             or _categories_differ(problem, vector, sizes, first, second)
             or _futures_differ(problem, vector, sizes, a, b)
         ):

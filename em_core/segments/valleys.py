@@ -11,11 +11,9 @@ DEEPEST = 0.6  # of the lower peak: what two equal Gaussians three standard devi
 CLEAR = 1.6  # standard errors, beyond the √(2 ln bins) that a search over places finds (Dümbgen and Spokoiny, 2001)
 
 
-def has_valley(values: Floats, scale: Callable[[Floats], Floats] = np.asarray, weights: Floats | None = None) -> bool:
+def has_valley(values: Floats, scale: Callable[[Floats], Floats] = np.asarray) -> bool:
     """Whether some window holds clearly fewer values than a window of the same width on each side of it."""
-    seen = ~np.isnan(values)
-    distinct, inverse = np.unique(values[seen], return_inverse=True)
-    counts = np.bincount(inverse, None if weights is None else weights[seen])
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     if len(distinct) < 3:
         return False
     # Each value is spread over its recording step, or rounding would draw a comb.
