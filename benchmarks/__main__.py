@@ -13,6 +13,7 @@ BENCHMARKS = (
     "selection",
     "chains",
     "conditional",
+    "variational",
     "growth",
     "starts",
     "verdicts",

@@ -14,6 +14,7 @@ from em_core.engine.fit import MOST_OPTIMA, fit
 from em_core.engine.result import Result
 from em_core.engine.run import run
 from em_core.engine.starts import START_METHODS
+from em_core.engine.variants import VARIANTS
 from em_core.engine.warm_up import is_compiled, warm_up
 from em_core.errors import InputError
 from em_core.families.binomial import Binomial
@@ -22,7 +23,7 @@ from em_core.families.known import Known
 from em_core.families.ordinal import Ordinal
 from em_core.families.parameter import Parameter
 from em_core.families.params import Params
-from em_core.families.prior import Prior
+from em_core.families.prior import Prior, Variational
 from em_core.families.regression import Regression
 from em_core.families.screening import TAILS
 from em_core.families.structures import STRUCTURES, structure_named, structures_for
@@ -43,6 +44,7 @@ __all__ = [
     "START_METHODS",
     "STRUCTURES",
     "TAILS",
+    "VARIANTS",
     "AmbiguousInput",
     "Binomial",
     "BoxCox",
@@ -63,6 +65,7 @@ __all__ = [
     "Result",
     "Segmentation",
     "StandardErrors",
+    "Variational",
     "Verdict",
     "VonMises",
     "enumerate_classes",

@@ -3,6 +3,8 @@
 import html
 import re
 
+import em_core as em
+
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Links, :shortcodes: and arrows are recognised after escapes are resolved, so only an invisible joiner stops them.
 _INSIDE_A_PATTERN = re.compile(r"(?<=:)(?=\S)|(?<=\S)(?=@)|(?<=www)(?=\.)|(?<=[-<>~])(?=[->=])", re.IGNORECASE)
@@ -38,6 +40,6 @@ def scientific(value: float) -> str:
     return f"{float(digits):.12g}e{int(exponent)}"
 
 
-def climbed(prior: object) -> str:
+def climbed(prior: em.Prior | None) -> str:
     """The symbol of what EM climbs, with or without a prior."""
-    return "L + log-prior" if prior else "L"
+    return "ELBO" if isinstance(prior, em.Variational) else "L + log-prior" if prior else "L"

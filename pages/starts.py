@@ -3,6 +3,7 @@
 import streamlit as st
 
 from em_explorer.views.starts.basins import show_map
+from em_explorer.views.starts.cures import show_cures
 from em_explorer.views.starts.many import many_settings, show_many
 from em_explorer.views.starts.plan import LINK_ENTRIES
 from em_explorer.views.starts.race import show_race
@@ -18,6 +19,7 @@ VIEWS = {
     "race": ("Race", show_race),
     "many": ("Many starts", show_many),
     "map": ("Basin map", show_map),
+    "cures": ("Cures", show_cures),
     "fail": ("Ways to fail", show_failure),
 }
 
@@ -51,6 +53,8 @@ if view != "fail":
         desk.cap()
         desk.prior()
         desk.accelerate()
+        if view != "cures":
+            desk.variant()
     with left:
         desk.unusual()
 

@@ -6,10 +6,11 @@ from em_core.engine.acceleration import PASSES_A_SQUAREM_STEP, squarem_step
 from em_core.engine.loop import STOP_REASONS, Outcome, Rules, State, iterate
 from em_core.engine.optima import component_parameters
 from em_core.engine.trace import Trace
+from em_core.families.prior import Variational
 from em_core.findings import Finding
 from em_core.kernels.layout import Floats
 from em_core.models.estimation import Estimation
-from em_core.wording import listed
+from em_core.wording import counted, listed
 
 NOTICEABLE_GAIN = 0.01
 SECONDS_LOOKING_AHEAD = 0.02
@@ -31,7 +32,15 @@ def diagnose(problem: Estimation, ended: Outcome, trace: Trace, look_ahead: bool
     ):
         message = f"The run stopped while L was still climbing: going on would gain at least {gain:,.2f}."
         findings.append(Finding("still_climbing", message))
-    return findings
+    return findings + _faded(problem, state)
+
+
+def _faded(problem: Estimation, state: State) -> list[Finding]:
+    if not isinstance(problem.model.prior, Variational):
+        return []
+    k, kept = problem.layout.k, int((problem.counts(state.statistics) >= 1).sum())
+    rest = " The others have faded: each holds less than one row." * (kept < k)
+    return [Finding("components_kept", f"Variational Bayes keeps {kept} of {counted(k, 'component')}.{rest}")]
 
 
 def _gain_ahead(problem: Estimation, state: State) -> float:
@@ -57,6 +66,8 @@ def _collapse(problem: Estimation, state: State, component: int) -> Finding:
 
 
 def identical_components(problem: Estimation, vector: Floats) -> list[Finding]:
+    if isinstance(problem.model.prior, Variational):  # components that have faded are all the prior
+        return []
     own = component_parameters(problem, vector)
     for first in range(len(own) - 1):
         if (twins := np.flatnonzero(np.abs(own[first + 1 :] - own[first]).max(axis=1) < 1e-11)).size:

@@ -83,7 +83,7 @@ def _optimum(candidates: Candidates, member: int) -> Optimum:
     problem, (vector, statistics) = candidates.problem, candidates.state.take(member)
     order = canonical_order(params := problem.read(vector), problem.observations.known)
     return Optimum(
-        log_likelihood=float(problem.log_likelihoods(statistics)),
+        log_likelihood=problem.log_likelihood_at(vector, statistics),
         objective=float(problem.objectives(vector, statistics)),
         count=int(candidates.counts[member]),
         params=params.reordered(order),

@@ -32,6 +32,7 @@ class Result(Fitted):
     trace: Trace
     findings: tuple[Finding, ...]
     optima: tuple[Optimum, ...] = field(default=())
+    variant: str = "plain"
 
     @property
     def bic(self) -> float:

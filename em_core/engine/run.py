@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from em_core import checks
-from em_core.engine.acceleration import squarem_step
 from em_core.engine.diagnosis import diagnose
 from em_core.engine.given import starting_vector
-from em_core.engine.loop import STOP_REASONS, Rules, State, Step, begin, em_step, iterate
+from em_core.engine.loop import STOP_REASONS, Rules, State, Step, begin, iterate
 from em_core.engine.result import Result
 from em_core.engine.trace import Recorder
+from em_core.engine.variants import as_plain, schedule, step_for
 from em_core.errors import InputError
 from em_core.findings import Finding
 from em_core.kernels.layout import Floats, Ints
@@ -36,20 +36,22 @@ def run(
     accelerate: bool = False,
     progress: Progress | None = None,
     labels: Any = None,
+    variant: str = "plain",
 ) -> Result:
     """Run textbook EM, keeping every iteration, until ‖Δθ‖ < eps1 or |ΔQ| < eps2. A threshold of 0 is off.
 
     `start` is a method's name, a label for each row, or parameters (a dict or `Params`). `fixed` names the parameters
     that keep their starting values, or maps each name to a flag a component. `accelerate` makes each iteration a
-    SQUAREM step. `labels` has each row's known component, from 0, or −1.
+    SQUAREM step. `labels` has each row's known component, from 0, or −1. `variant` is a key of `VARIANTS`.
     """
     rules, random = Rules.checked(eps1, eps2, max_iter), checks.random_numbers(seed)
     with reporting(progress) as report:
         problem = prepare_as_given(model, data, weights, sequences, labels)
         vectors = starting_vector(problem, start, random)
         n_fixed = 0 if fixed is None else problem.fix(fixed)
-        result = follow(problem, vectors, rules, squarem_step if accelerate else em_step, report, look_ahead=True)
-    return replace(result, n_parameters=result.n_parameters - n_fixed)
+        schedule(problem, vectors, variant, seed, accelerate)
+        result = follow(problem, vectors, rules, step_for(vectors, accelerate), report, look_ahead=True)
+    return replace(result, n_parameters=result.n_parameters - n_fixed, variant=variant)
 
 
 def follow(
@@ -67,7 +69,7 @@ def follow(
         report(max(iteration / cap, iteration / (iteration + 50)), f"iteration {iteration}")
 
     ended = iterate(problem, state, replace(rules, max_iter=cap), step, watch)
-    trace, (vector, statistics) = recorder.trace(), ended.state.take(0)
+    trace, (vector, statistics) = recorder.trace(), as_plain(problem, ended.state).take(0)
     findings = [*problem.findings, *diagnose(problem, ended, trace, look_ahead)]
     findings += problem.model.findings(problem, problem.mixing.of(statistics), problem.n_parameters)
     if ended.iterations[0] == cap < rules.max_iter:

@@ -1,7 +1,7 @@
 """The conjugate prior of a MAP fit."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -49,10 +49,17 @@ class Prior:
     scale: Any = 1.0
     mean: Any = None
 
+    least_concentration: ClassVar[float] = 1
+
     def __post_init__(self) -> None:
-        checks.number_from("The prior's concentration", self.concentration, 1)
+        checks.number_from("The prior's concentration", self.concentration, self.least_concentration)
         checks.number_from("The prior's shrinkage", self.shrinkage, 1e-12)
         checks.number_from("The prior's degrees of freedom", self.dof or 0, 0)
+
+    @property
+    def pseudo_count(self) -> float:
+        """What the M-step adds to each component's count, for its weight."""
+        return self.concentration - 1.0
 
     def conjugate(self, k: int, centres: Floats, mean: Floats, covariance: Floats) -> Conjugate:
         """The prior for data with this centred mean and this covariance."""
@@ -70,6 +77,28 @@ class Prior:
             mean = checks.finite_array("prior's mean", self.mean, (d,)) - centres
         reference = -0.5 * (d * np.log(2 * np.pi) + np.linalg.slogdet(scale)[1])
         return Conjugate(float(self.shrinkage), float(self.dof or d + 2), mean, np.ascontiguousarray(scale), reference)
+
+
+@dataclass(frozen=True)
+class Variational(Prior):
+    """A prior under which the fit is variational Bayes, and a low `concentration` empties surplus components.
+
+    Unless they are given, `dof` is d, and the mean and the scale are the data's mean and covariance.
+    """
+
+    concentration: float = 0.01
+    shrinkage: float = 1.0
+
+    least_concentration = 1e-9
+
+    @property
+    def pseudo_count(self) -> float:
+        return float(self.concentration)
+
+    def conjugate(self, k: int, centres: Floats, mean: Floats, covariance: Floats) -> Conjugate:
+        """Shifted, so that the posterior's mode under it is the posterior's mean under this prior."""
+        d = len(centres)
+        return super().conjugate(1, centres, mean, covariance)._replace(dof=float(self.dof or d) - d - 2)
 
 
 def no_prior(d: int) -> Conjugate:

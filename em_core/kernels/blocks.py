@@ -70,6 +70,32 @@ def normalise(scores: Floats, n: int, weights: Floats, block: int, log_sums: Flo
 
 
 @routine
+def temper(scores: Floats, n: int, power: float) -> None:
+    for k in range(len(scores)):
+        for row in range(0, n, WIDTH):
+            store(scores, k, row, load(scores, k, row) * power)
+
+
+@routine
+def draw_rows(responsibilities: Floats, n: int, seed: float, place: float) -> None:
+    """Give each row whole to a label drawn from its responsibilities.
+
+    The random numbers are SplitMix64's from that `place` in its sequence, so threads and batches do not change them.
+    """
+    for row in range(n):
+        bits = (np.uint64(place + row) + np.uint64(seed) * np.uint64(0xD1342543DE82EF95)) * np.uint64(
+            0x9E3779B97F4A7C15
+        )
+        bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+        bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+        left = (np.int64(bits >> np.uint64(24)) + 0.5) / 2.0**40
+        for k in range(len(responsibilities)):
+            share = responsibilities[k, row]
+            responsibilities[k, row] = (left > 0) & (left <= share)
+            left -= share
+
+
+@routine
 def line_sum(lines: Floats, line: int, n: int) -> float:
     sums = spread(0.0)
     for row in range(0, n, WIDTH):

@@ -24,10 +24,11 @@ Flags = NDArray[np.bool_]
 BLOCK = 248  # rows a block: a multiple of the lanes' width, but not a power of two, whose columns evict each other
 
 # A vector's header. Those before INHERITED pass from a vector to the next.
-VOLUME, SHAPE, ORIENTATION, STEP_LIMIT = range(4)
-INHERITED = 4
-FAULT, LOG_PRIOR, Q_BEFORE, Q_AFTER, STEP_NORM, UNFITTED, WHITEN_ONCE = range(INHERITED, 11)
-HEADER = 11
+VOLUME, SHAPE, ORIENTATION, STEP_LIMIT, POWER, DRAWS_LEFT, SEED = range(7)
+INHERITED = 7
+FAULT, LOG_PRIOR, Q_BEFORE, Q_AFTER, STEP_NORM, UNFITTED, WHITEN_ONCE = range(INHERITED, 14)
+HEADER = 14
+# The E-step raises the scores to POWER, unless that is 0, and draws labels by SEED while there are DRAWS_LEFT.
 # FAULT is 0, or 1 + the component that collapsed. UNFITTED marks a vector that is no earlier estimate to begin from.
 # WHITEN_ONCE marks one whose components share a covariance, so that `axes` apply to rows whitened for the first.
 
@@ -46,6 +47,7 @@ def _entry(index: int | slice) -> Callable[[Floats], Floats]:
 
 constraints = _entry(slice(STEP_LIMIT))
 faults, log_priors, unfitted = map(_entry, (FAULT, LOG_PRIOR, UNFITTED))
+powers, draws_left, seeds_of_draws = map(_entry, (POWER, DRAWS_LEFT, SEED))
 q_before, q_after, step_norms, log_likelihoods = map(_entry, (Q_BEFORE, Q_AFTER, STEP_NORM, LOG_LIKELIHOOD))
 
 

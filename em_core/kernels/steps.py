@@ -4,12 +4,14 @@ import math
 
 from em_core.kernels.compiler import kernel
 from em_core.kernels.layout import (
+    DRAWS_LEFT,
     FAULT,
     HEADER,
     INHERITED,
     LOG_LIKELIHOOD,
     LOG_PRIOR,
     NOISE_TERM,
+    POWER,
     Q_AFTER,
     Q_BEFORE,
     STEP_LIMIT,
@@ -56,6 +58,8 @@ def check_convergence(
         gain = updated_statistics[start, LOG_LIKELIHOOD] + new[LOG_PRIOR] - before
         if new[FAULT] or not math.isfinite(gain):
             statuses[start] = DEGENERATE
+        elif old[DRAWS_LEFT] or old[POWER] != new[POWER]:  # no objective holds still enough to be judged
+            statuses[start] = RUNNING
         elif gain < -rounding:
             statuses[start] = DECREASED
         elif new[STEP_NORM] < eps1:

@@ -13,12 +13,16 @@ from em_core.families.parameter import UNIT, Parameter
 from em_core.families.params import Params
 from em_core.families.product import Product, add_statistics, write_log_densities
 from em_core.findings import Finding
-from em_core.kernels.blocks import make_scratch, normalise, padded_rows
+from em_core.kernels.blocks import draw_rows, make_scratch, normalise, padded_rows, temper
 from em_core.kernels.compiler import kernel
 from em_core.kernels.gaussian_blocks import merge_chunks
 from em_core.kernels.layout import (
+    BLOCK,
+    DRAWS_LEFT,
     FAULT,
     LOG_LIKELIHOOD,
+    POWER,
+    SEED,
     Floats,
     Ints,
     Layout,
@@ -50,7 +54,12 @@ def _expect(first: int, end: int, rows: Rows, layout: Layout, vectors: Floats, o
             continue
         for block in range(blocks * chunk // chunks, blocks * (chunk + 1) // chunks):
             write_log_densities(rows, block, layout, vector, log_mixing_weights(layout, vector), scores, scratch)
-            statistics[LOG_LIKELIHOOD] += normalise(scores, padded_rows(rows, block), rows.weights, block, log_sums)
+            n, power = padded_rows(rows, block), vector[POWER] or 1.0  # see engine/variants.py
+            if vector[POWER]:
+                temper(scores, n, power)
+            statistics[LOG_LIKELIHOOD] += normalise(scores, n, rows.weights, block, log_sums) / power
+            if vector[DRAWS_LEFT]:
+                draw_rows(scores, n, vector[SEED], (vector[DRAWS_LEFT] * blocks + block) * BLOCK)
             add_statistics(rows, block, layout, vector, scores, statistics, scratch)
         for k in range(layout.labels):
             mixing_weights(layout, statistics)[k] = counts_of(layout, statistics)[k]

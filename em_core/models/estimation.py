@@ -29,6 +29,9 @@ EXACT_ROUNDS = 200  # of the M-steps that iterate; they stop sooner once settled
 class Estimation(Problem):
     """`fixed` flags the parameters that keep their values. `whole` is the problem that this is a sample of."""
 
+    expects_likelihood = True
+    """Whether L is a by-product of the E-step."""
+
     def __init__(
         self,
         model: Model,
@@ -75,11 +78,11 @@ class Estimation(Problem):
     def varied(self, **changes: Any) -> "Estimation":
         """The same data under a changed model."""
         whole = self.whole and self.whole.varied(**changes)
-        return Estimation(replace(self.model, **changes), self.observations, self.facts, self.findings, whole)
+        return type(self)(replace(self.model, **changes), self.observations, self.facts, self.findings, whole)
 
     def on(self, observations: Observations) -> "Estimation":
         """The same model and scales on a sample. Vectors pass freely between the two."""
-        return Estimation(self.model, observations, self.facts, self.findings, self.whole or self)
+        return type(self)(self.model, observations, self.facts, self.findings, self.whole or self)
 
     def subsample(self, size: int, random: np.random.Generator, vector: Floats | None = None) -> "Estimation":
         """The problem on about `size` rows, or itself if it is not much larger.
@@ -208,6 +211,9 @@ class Estimation(Problem):
 
     def log_likelihoods(self, statistics: Floats) -> Floats:
         return views.log_likelihoods(statistics) + self.observations.log_base
+
+    def log_likelihood_at(self, vector: Floats, statistics: Floats) -> float:
+        return float(self.log_likelihoods(statistics))
 
     def objectives(self, vectors: Floats, statistics: Floats) -> Floats:
         """What EM climbs: L, plus the log-prior if there is one."""

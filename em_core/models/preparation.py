@@ -9,12 +9,14 @@ from em_core.data.columns import checked_weights, has_names, named_columns
 from em_core.errors import InputError
 from em_core.families.known import LABELS, Known, checked_labels
 from em_core.families.observations import Observations
+from em_core.families.prior import Variational
 from em_core.families.screening import screen
 from em_core.families.structures import structure_named
 from em_core.findings import Finding
 from em_core.latent.model import Model
 from em_core.models.estimation import Estimation
 from em_core.models.fitted import Fitted
+from em_core.models.variational import VariationalEstimation
 
 
 def prepare(
@@ -57,7 +59,8 @@ def prepare(
             )
             findings += (Finding("empty_rows", message),)
     observations = Observations(replace(screened.schema, passed=passed), screened.values, rows, weights, bounds)
-    problem = Estimation(model, observations, screened.facts, findings)
+    kind = VariationalEstimation if isinstance(model.prior, Variational) else Estimation
+    problem = kind(model, observations, screened.facts, findings)
     problem.rows_passed, problem.rows_counted = n, counted
     return problem
 
@@ -70,6 +73,8 @@ def prepare_as_given(model: Model, data: Any, weights: Any, sequences: Any, labe
 
 def problem_of(fitted: Fitted, data: Any, weights: Any, sequences: Any, labels: Any = None) -> Estimation:
     """The data as the fit saw it. Only some fits leave out a dependent column."""
+    if isinstance(fitted.model.prior, Variational):
+        raise InputError("This starts from a summit of L, and variational Bayes climbs a lower bound instead.")
     if labels is None and fitted.schema.known and fitted.schema.known.column not in fitted.schema.passed:
         raise InputError("This needs the fit's `labels` too. Where it takes none, fit them as a column with em.Known.")
     for drop_dependent in True, False:

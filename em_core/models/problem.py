@@ -24,7 +24,7 @@ class Problem(Product):
         structure = structure_named(model.covariance, len(observations.schema.gaussian))
         super().__init__(observations, model.k, model.labels, model.parameters, structure)
         self.model, self.centres = model, np.array(self.schema.centres)
-        pseudo_count = model.prior.concentration - 1.0 if model.prior else 0.0
+        pseudo_count = model.prior.pseudo_count if model.prior else 0.0
         self.mixing = probability_table(
             self.layout, self.latent_slots[0], model.mixing_rows, model.labels, pseudo_count
         )

@@ -15,7 +15,7 @@ from em_core.families.covariates import Covariates
 from em_core.families.gaussian import Gaussian
 from em_core.families.known import Known
 from em_core.families.params import Params
-from em_core.families.prior import Prior
+from em_core.families.prior import Prior, Variational
 from em_core.families.schema import Schema
 from em_core.families.screening import TAILS
 from em_core.family_names import described, family_from, family_titles
@@ -62,6 +62,7 @@ class _Prior(_Record):
     dof: Number | None
     scale: Array
     mean: Array | None
+    variational: bool = False
 
 
 class _Model(_Record):
@@ -117,7 +118,7 @@ def to_document(saved: Segmentation) -> dict[str, Any]:
             "covariance": model.covariance,
             "noise": model.noise,
             "families": None if chosen is None else [[key, described(each or Gaussian.name)] for key, each in chosen],
-            "prior": model.prior and asdict(model.prior),
+            "prior": model.prior and asdict(model.prior) | {"variational": isinstance(model.prior, Variational)},
             "restore_codes": model.restore_codes,
             "tails": model.tails,
             "covariates": model.covariates,
@@ -174,7 +175,8 @@ def _model(entry: _Model) -> Model:
         return given.built() if isinstance(given, _Family) else Binomial(given) if isinstance(given, int) else given
 
     families = None if entry.families is None else {key: family(given) for key, given in entry.families}
-    prior = entry.prior and Prior(**dict(entry.prior))
+    given = dict(entry.prior or {})
+    prior = entry.prior and (Variational if given.pop("variational") else Prior)(**given)
     return KINDS[entry.kind](
         entry.k, entry.covariance, families, prior, entry.noise, entry.restore_codes, entry.tails, entry.covariates
     )

@@ -1,6 +1,6 @@
 """Panels of curves against the iteration."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,11 +8,16 @@ import numpy as np
 
 import em_core as em
 from em_explorer.pictures.panel import Panel
-from em_explorer.text import number, scientific
+from em_explorer.text import climbed, number, scientific
 
 # A first step this many times all the later ones would flatten them, so it is left off the chart. Among several
 # curves it is the ends that must be told apart, so less is enough.
 DWARFING, DWARFING_AMONG_SEVERAL = 4, 2
+CLIMBS = {
+    "hard": "Hard EM climbs the classification L.",
+    "stochastic": f"Stochastic EM does not climb until its {em.VARIANTS['stochastic'].draws} draws are over.",
+    "annealed": "Annealed EM climbs a tempered L, which changes until β is 1.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +31,22 @@ class Line:
 
 
 def likelihood_panel(result: em.Result) -> Panel:
-    """The curve of what the run climbs: L, or with a prior, L plus the log-prior."""
-    if result.model.prior is None:
-        return curve_panel([Line(result.trace.log_likelihood)], "Log-likelihood", "L", gap=True)
-    return curve_panel([Line(result.trace.objective)], "MAP objective", "L + log-prior", gap=True)
+    """The curve of the run's objective and, if its variant climbs something else, of that too."""
+    trace, prior = result.trace, result.model.prior
+    lines = [Line(trace.objective, climbed(prior))]
+    if trace.tempered is not None:
+        lines.append(Line(trace.tempered, "Classification L" if result.variant == "hard" else "Tempered L", dash="dot"))
+    return curve_panel(lines, objective_title(prior), climbed(prior), gap=True, note=what_they_climb([result.variant]))
+
+
+def objective_title(prior: em.Prior | None) -> str:
+    if isinstance(prior, em.Variational):
+        return "Lower bound on the evidence"
+    return "MAP objective" if prior else "Log-likelihood"
+
+
+def what_they_climb(variants: Iterable[str]) -> str:
+    return " ".join(CLIMBS[variant] for variant in dict.fromkeys(variants) if variant in CLIMBS)
 
 
 def stopping_panels(result: em.Result, eps1: float, eps2: float) -> list[Panel]:
@@ -55,6 +72,7 @@ def curve_panel(
     gap: bool = False,
     threshold: tuple[str, float] | None = None,
     decimals: int = 3,
+    note: str = "",
 ) -> Panel:
     """Curves on one chart. `gap` offers the distance below the highest final value, on a log scale."""
     curves = [np.asarray(line.values, float) for line in lines]
@@ -63,6 +81,7 @@ def curve_panel(
         best = max(curve[-1] for curve in curves)
         words = {"label": "Gap", "help": "Show the gap to the final value, on a log scale"}
         scales.append(_log_scale([best - curve for curve in curves], f"Gap to the final {symbol}", None) | words)
+    scales[0]["note"] = f"{note} {scales[0]['note']}".strip()
     data = {
         "lines": [vars(line) | {"values": curve} for line, curve in zip(lines, curves, strict=True)],
         "scales": scales,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax, xlogy
 
 import em_core as em
 from em_core.analysis import Projection, column_densities, curve_places, factors, histogram, kernel_density, lines_of
@@ -23,6 +24,7 @@ from em_explorer.pictures.plane import View, axis_names, axis_titles, projection
 SIMILAR_SPANS = 1.5
 # What a Gaussian holds within 1σ, 2σ and 3σ, and then the one ellipse that can be drawn in their place.
 RING_SHARES = (*-np.expm1(-(np.arange(1, 4) ** 2) / 2), 0.95)
+FADING_ROWS = 3  # under variational Bayes, a component with fewer fades from the picture
 
 
 def mixture_panel(
@@ -60,7 +62,7 @@ def mixture_panel(
     projection = projection_for(columns, view, drawn)
     data = _mixture_data(result, dataset, drawn, projection, progress)
     if "responsibilities" not in entries and not _browser_can_colour(result, drawn):
-        at = result.responsibilities_by_iteration(drawn.data)
+        at = _responsibilities(result, drawn)
         data["responsibilities"] = sampled_track(result.n_iter, at, shares=True, progress=progress)
     if len(columns) == 1 and not _browser_knows_the_family(result):
         data |= component_curves(result, columns[0], entries.get("weights"))
@@ -111,6 +113,7 @@ def _mixture_data(
         "factors": track(factors(covariances)),
         "radii": track(result.radii(RING_SHARES, params)),
         "ringNames": "1σ, 2σ, 3σ" if _browser_knows_the_family(result) else "39%, 86%, 99%",
+        "fadesBelow": FADING_ROWS / result.n_rows if isinstance(result.model.prior, em.Variational) else 0,
         "truth": _truth(result, dataset, projection),
         "note": _note(dataset, drawn, len(incomplete), result.params.noise),
         "movable": False,
@@ -132,6 +135,14 @@ def _mixture_data(
     return data
 
 
+def _responsibilities(result: em.Result, drawn: DrawnRows) -> Callable[[int], np.ndarray]:
+    """As each iteration's E-step tempered them, if it did."""
+    plain, powers = result.responsibilities_by_iteration(drawn.data), result.trace.powers
+    if powers is None:
+        return plain
+    return lambda iteration: softmax(xlogy(powers[iteration], plain(iteration)), axis=1)
+
+
 def _browser_knows_the_family(result: em.Result) -> bool:
     return not em.TAILS[result.model.tails].tail_parameters
 
@@ -139,6 +150,7 @@ def _browser_knows_the_family(result: em.Result) -> bool:
 def _browser_can_colour(result: em.Result, drawn: DrawnRows) -> bool:
     """It knows only a Gaussian mixture of complete rows, with every column in view."""
     plain = _browser_knows_the_family(result) and result.params.weights is not None and result.params.noise is None
+    plain = plain and result.trace.powers is None
     plain = plain and not (result.schema.covariates or result.schema.known)
     return plain and len(result.columns) == len(result.gaussian_columns) <= 2 and not np.isnan(drawn.observed).any()
 

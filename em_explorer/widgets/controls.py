@@ -111,7 +111,7 @@ class Controls:
             label,
             0,
             MAX_SEED,
-            disabled=not self.settings.draws_its_start,
+            disabled=not (self.settings.draws_its_start or em.VARIANTS[self.settings.variant].draws),
             help="Another seed draws another start by the same method." if explained else None,
             **self._bound("seed", self.settings.seed),
         )
@@ -179,6 +179,22 @@ class Controls:
     def prior(self) -> None:
         st.toggle(
             "MAP, not maximum likelihood", help=meaning("map", "mle"), **self._bound("prior", self.settings.prior)
+        )
+
+    def variant(self) -> None:
+        """One menu for all that replaces the E-step."""
+        titles = {name: variant.title for name, variant in em.VARIANTS.items()} | {"bayes": "Variational Bayes"}
+
+        def choose(name: str) -> None:
+            self.change(variational=name == "bayes", variant="plain" if name == "bayes" else name)
+
+        shown = "bayes" if self.settings.variational else self.settings.variant
+        st.selectbox(
+            "Kind of EM",
+            list(titles),
+            format_func=titles.__getitem__,
+            help=meaning("cures", "variational"),
+            **self._bound("variant", shown, choose),
         )
 
     def accelerate(self) -> None:

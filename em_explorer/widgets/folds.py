@@ -11,7 +11,7 @@ from em_explorer.workspace.settings import Settings, structure_name
 
 
 def folded_settings(controls: Controls, result: em.Result | None, mixture: bool = True) -> None:
-    """Only a `mixture` is offered a noise component, lines, covariates and known labels."""
+    """Only a `mixture` is offered other kinds of EM, a noise component, lines, covariates and known labels."""
     if (fold := st.expander("Type a start", key=f"{controls.key}-typing", on_change="rerun")).open:
         with fold:
             typed_start(controls, result)
@@ -27,6 +27,7 @@ def folded_settings(controls: Controls, result: em.Result | None, mixture: bool 
             controls.prior()
             controls.accelerate()
             if mixture:
+                controls.variant()
                 controls.noise()
             controls.fixed(result)
             if mixture:

@@ -11,7 +11,7 @@ from em_explorer.text import markdown_text, number, scientific
 from em_explorer.widgets.controls import Controls
 from em_explorer.workspace.settings import Settings
 
-EXPLAINED = ("collapse", "identical_components", "decreased", "still_climbing")
+EXPLAINED = ("collapse", "identical_components", "decreased", "still_climbing", "components_kept")
 """The kinds of finding that the sentence covers."""
 
 
@@ -23,8 +23,9 @@ def stop_sentence(result: em.Result, settings: Settings) -> str:
         "eps2": f"Q gained less than ε₂ = {scientific(settings.eps2)}.",
         "max_iter": "" if result.still_climbing else "It reached the cap on iterations.",
     }.get(result.stop_reason)
+    symbol, height = ("ELBO", result.trace.objective[-1]) if settings.variational else ("L", result.log_likelihood)
     sentences = [
-        f"**{ending} after {counted(result.n_iter, 'iteration')}, at L = {number(result.log_likelihood)}.**",
+        f"**{ending} after {counted(result.n_iter, 'iteration')}, at {symbol} = {number(height)}.**",
         reason,
         *(markdown_text(finding) for finding in result.findings if finding.kind in EXPLAINED),
     ]
@@ -37,7 +38,7 @@ def show_outcome(result: em.Result, controls: Controls) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key=f"outcome-{controls.key}"):
         st.markdown(stop_sentence(result, settings), width="stretch")
         if result.stop_reason == "degenerate":
-            if not settings.prior:
+            if not result.model.prior:
                 st.button("Run it with MAP", on_click=lambda: controls.change(prior=True), type="primary")
         elif (result.still_climbing or result.stop_reason == "max_iter") and result.n_iter < MAX_ITERATIONS:
             st.button("Keep going", on_click=_keep_going, args=(result, controls), type="primary")

@@ -42,6 +42,19 @@ TERMS = {
         "tails.",
         r"u = (\nu + d) / (\nu + \delta)",
     ),
+    "cures": Term(
+        "Hard, stochastic and annealed EM",
+        "Three other E-steps, meant to depend less on the start. Hard EM gives each row to its likeliest component. "
+        "Stochastic EM draws each row's component at random. Annealed EM first flattens the responsibilities with a "
+        "power β below 1. None is sure to do better than plain EM.",
+        r"r_k \propto \bigl(w_k \, f_k(x)\bigr)^\beta",
+    ),
+    "variational": Term(
+        "Variational Bayes",
+        "It keeps a distribution over the parameters, and climbs a lower bound on the evidence, the ELBO. That charges "
+        "for each component in use, so if K is too large the surplus fades.",
+        r"\text{ELBO} = \ln p(X) - \mathrm{KL}\bigl(q(Z, \theta) \,\|\, p(Z, \theta \mid X)\bigr)",
+    ),
     "regression": Term(
         "Mixture of regressions",
         "Each component is a line: it says how one column follows from others, which are given and not modelled. "

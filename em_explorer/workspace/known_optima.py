@@ -39,7 +39,8 @@ def remember_best(dataset: Dataset, ends: Ends, settings_at: Callable[[int], Set
     """`settings_at` gives the run of a place in the batch."""
     if ends.reached_best.any():
         best = ends.optima[0]
-        _remember(dataset, KnownEnd(settings_at(best.example), best.fitted, best.objective, sound=True))
+        if best.objective - ends.objectives[best.example] <= close_enough(len(dataset.data)):  # hard EM stops beside it
+            _remember(dataset, KnownEnd(settings_at(best.example), best.fitted, best.objective, sound=True))
 
 
 def better_than(dataset: Dataset, settings: Settings, result: em.Result) -> KnownEnd | None:

@@ -97,6 +97,8 @@ class Settings:
         told=lambda fixed: f"Held: {', '.join(fixed).replace('_', ' ')}",
     )
     tails: str = _setting("gaussian", _one_of(em.TAILS, "The tails"), MODEL, lambda name: em.TAILS[name].title)
+    variant: str = _setting("plain", _one_of(em.VARIANTS, "The variant"), told=lambda name: em.VARIANTS[name].title)
+    variational: bool = _setting(False, _switch("Variational Bayes"), MODEL, "Variational Bayes")
 
     def __post_init__(self) -> None:
         for setting in fields(self):
@@ -122,8 +124,11 @@ class Settings:
 
     def model(self, dataset: Dataset, kind: Callable[..., Any] = em.Mixture) -> Any:
         """An `em.Mixture`, or an `em.HiddenMarkov` if that is `kind`."""
-        arguments = self.going_to(MODEL) | {"prior": em.Prior() if self.prior else None}
-        return kind(**dataset.modelling, **arguments)
+        arguments = self.going_to(MODEL)
+        if arguments.pop("variational") and self.prior:
+            raise InputError("Variational Bayes has a prior of its own, so switch MAP off.")
+        prior = em.Variational() if self.variational else em.Prior() if self.prior else None
+        return kind(**dataset.modelling, **arguments | {"prior": prior})
 
     def run(
         self, dataset: Dataset, progress: Progress | None = None, kind: Callable[..., Any] = em.Mixture, **more: Any
@@ -138,6 +143,7 @@ class Settings:
             "start": named.start if named else self.start,
             "fixed": self.fixed or None,
             "seed": self.seed,
+            "variant": self.variant,
             **self.climbing(dataset),
         }
         result = em.run(self.model(dataset, kind), progress=progress, **arguments | more)

@@ -16,6 +16,7 @@ SHOWN = {
         ("convergence", "fit", "Converged after 42 iterations", "Stopping rules"),
         ("component", "fit", "Converged", None),
         ("posterior responsibility simple", "fit", "Converged", "Show the work"),
+        ("variational", "fit", "keeps 4 of 10 components", None),
         ("collapse", "fit", "collapsed", None),
         ("prior map gaps wrong_model family tails outliers regression labels covariates", "fit", "Converged", None),
     ],
@@ -31,7 +32,7 @@ SHOWN = {
         ("latent_variable identifiability", "coins", "The model has 3 parameters, but", None),
         ("likelihood recovering", "coins", "The model has 3 parameters, but", "Show the work"),
     ],
-    "starts": [("local", "race", "The start decides the result", None), ("start", None, "200 starts", None)],
+    "starts": [("local", "race", "The start decides the result", None), ("start", None, "200 starts", None), ("cures", "cures", "reach the best", None)],
     "sequences": [
         ("hidden_markov transitions sequences", "sequences", "1,000 steps", None),
         ("viterbi", "sequences", "Viterbi", "Paths"),

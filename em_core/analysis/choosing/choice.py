@@ -14,7 +14,7 @@ from em_core.engine.grid import Cell
 from em_core.engine.result import Result
 from em_core.engine.selection import checked_ks, checked_structures, choose, table_of
 from em_core.errors import InputError
-from em_core.families.prior import Prior
+from em_core.families.prior import Prior, Variational
 from em_core.latent.mixture import Mixture
 from em_core.latent.model import Model
 from em_core.models.fitted import Fitted
@@ -71,6 +71,8 @@ def select(
     """
     if not (isinstance(model, type) and issubclass(model, Model)):
         raise InputError("`model` must be em.Mixture or em.HiddenMarkov itself, since `select` chooses K.")
+    if isinstance(prior, Variational):
+        raise InputError("Variational Bayes chooses K itself, and BIC does not apply. Give `fit` a generous K.")
     ks, random = checked_ks(k), checks.random_numbers(seed)
     with reporting(progress) as report:
         problem = prepare(

@@ -1,5 +1,6 @@
 """Basins of attraction: where EM ends as starting means sweep a grid, while the rest of the start stays the same."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from em_core.analysis.starts.ends import Ends, iterate_all, require_room
 from em_core.analysis.views.projection import Projection
 from em_core.engine.given import given_starts
 from em_core.engine.loop import Rules
+from em_core.engine.variants import schedule
 from em_core.errors import InputError
 from em_core.families.params import Params
 from em_core.latent.model import Model
@@ -85,15 +87,22 @@ def basin_map(
     sequences: Any = None,
     accelerate: bool = False,
     progress: Progress | None = None,
+    variants: Sequence[str] = ("plain",),
 ) -> Ends:
-    """Run EM from every cell of the sweep, as one batch."""
+    """Run EM from every cell of the sweep, as one batch: all the cells under each of the `variants` in turn.
+
+    A cell's number is the seed of its draws.
+    """
     rules = Rules.checked(eps1, eps2, max_iter)
     with reporting(progress) as report:
         problem = prepare_as_given(model, data, weights, sequences)
-        require_room(problem, sweep.size**2)
+        require_room(problem, len(variants) * sweep.size**2)
         vectors = np.repeat(given_starts(problem, [sweep.start], checks.random_numbers(0)), sweep.size**2, axis=0)
         problem.means(vectors)[:] = sweep.means() - problem.centres
-        return iterate_all(problem, problem.derive(vectors), rules, accelerate, report)
+        maps = np.tile(problem.derive(vectors), (len(variants), 1, 1))
+        for starts, variant in zip(maps, variants, strict=True):
+            schedule(problem, starts, variant, np.arange(len(starts)), accelerate)
+        return iterate_all(problem, np.concatenate(maps), rules, accelerate, report)
 
 
 def variety(ends: Ends) -> float:

@@ -7,12 +7,13 @@ import numpy as np
 
 from em_core.engine.acceleration import squarem_step
 from em_core.engine.diagnosis import identical_components
-from em_core.engine.loop import Rules, State, Watch, begin, em_step, iterate
+from em_core.engine.loop import Rules, State, Watch, begin, iterate
 from em_core.engine.optima import group_ends
 from em_core.engine.search import tolerance
+from em_core.engine.variants import as_plain, is_hard, step_for, with_likelihoods
 from em_core.errors import InputError
 from em_core.kernels.layout import Flags, Floats, Ints
-from em_core.kernels.steps import DEGENERATE
+from em_core.kernels.steps import DEGENERATE, RUNNING
 from em_core.models.estimation import Estimation
 from em_core.models.fitted import Fitted
 from em_core.progress import Progress
@@ -81,17 +82,21 @@ def require_room(problem: Estimation, count: int) -> None:
 
 
 def iterate_all(problem: Estimation, vectors: Floats, rules: Rules, accelerate: bool, report: Progress) -> Ends:
-    """Run every start as `run` would, then follow each on to convergence to see which of them end alike."""
+    """Run every start as `run` would, then follow each on to convergence to see which of them end alike.
+
+    Hard EM settles beside an optimum of L, and counts as reaching the one that plain EM goes on to.
+    """
     count = len(vectors)
     marks = CURVE_ITERATIONS[: np.searchsorted(CURVE_ITERATIONS, rules.max_iter) + 1]
     curves, columns = np.full((count, len(marks)), np.nan), {int(mark): at for at, mark in enumerate(marks)}
     limits = State(np.empty_like(vectors), np.empty((count, problem.layout.statistics_size)))
     iterations, objectives, broken = np.zeros(count, np.int64), np.empty(count), np.zeros(count, bool)
+    settled = is_hard(vectors)
 
     def watcher(part: Ints, share: Callable[[float], float], stage: str, records: bool) -> Watch:
         def watch(iteration: int, running: Ints, state: State) -> None:
             if records and iteration in columns:
-                curves[part[running], columns[iteration]] = problem.objectives(*state)
+                curves[part[running], columns[iteration]] = problem.objectives(*with_likelihoods(problem, state))
             report(share((1 - len(running) / len(part) + iteration / (iteration + 30)) / 2), stage)
 
         return watch
@@ -101,12 +106,13 @@ def iterate_all(problem: Estimation, vectors: Floats, rules: Rules, accelerate: 
             return (part[0] + done * len(part)) / count
 
         state = begin(problem, vectors[part])
-        curves[part, 0] = problem.objectives(*state)
+        curves[part, 0] = problem.objectives(*with_likelihoods(problem, state))
         watch = watcher(part, lambda done: share(0.85 * done), f"climbing from {count:,} starts", True)
-        ended = iterate(problem, state, rules, squarem_step if accelerate else em_step, watch)
-        iterations[part], objectives[part] = ended.iterations, problem.objectives(*ended.state)
+        ended = iterate(problem, state, rules, step_for(state.vectors, accelerate), watch)
+        limits.put(part, as_plain(problem, ended.state))
+        iterations[part], objectives[part] = ended.iterations, problem.objectives(*limits.take(part))
         broken[part] = ended.statuses >= DEGENERATE
-        limits.put(part, ended.state)
+        settled[part] &= ended.statuses != RUNNING
         if len(alive := part[~broken[part]]):
             watch = watcher(alive, lambda done: share(0.85 + 0.15 * done), "seeing where they lead", False)
             further = iterate(
@@ -119,7 +125,8 @@ def iterate_all(problem: Estimation, vectors: Floats, rules: Rules, accelerate: 
     for first in range(0, count, at_once):
         finish(np.arange(first, min(first + at_once, count)))
 
-    short = ~broken & (problem.objectives(*limits) - objectives > close_enough(problem.observations.total_weight))
+    short = problem.objectives(*limits) - objectives > close_enough(problem.observations.total_weight)
+    short &= ~(broken | settled)
     heading, destinations = _destinations(problem, limits, broken, short, iterations)
     kept = np.searchsorted(marks, iterations.max()) + 1
     curves = np.where(marks >= iterations[:, None], objectives[:, None], curves)[:, :kept]
@@ -140,7 +147,7 @@ def _destinations(
         destination = Destination(
             kind="collapse" if group < 0 else _kind(problem, limits.take([top])),
             fitted=Fitted(problem.model, problem.schema, problem.read(limits.vectors[example])),
-            log_likelihood=float(problem.log_likelihoods(limits.statistics[top])),
+            log_likelihood=problem.log_likelihood_at(*limits.take(top)),
             objective=float(heights[top]),
             count=len(members),
             short=int(short[members].sum()),

@@ -11,6 +11,7 @@ from em_core.analysis.starts.ends import Ends, iterate_all, require_room
 from em_core.engine.given import drawn_starts
 from em_core.engine.loop import Rules
 from em_core.engine.starts import START_METHODS
+from em_core.engine.variants import schedule
 from em_core.errors import InputError
 from em_core.latent.model import Model
 from em_core.models.preparation import prepare_as_given
@@ -21,7 +22,7 @@ DRAWING_SHARE = 0.1
 
 
 class Draw(NamedTuple):
-    """`run(start=method, seed=seed)` is this very run."""
+    """`run(start=method, seed=seed)`, under the same variant, is this very run."""
 
     method: str
     seed: int
@@ -74,6 +75,7 @@ def many_starts(
     sequences: Any = None,
     accelerate: bool = False,
     progress: Progress | None = None,
+    variant: str = "plain",
 ) -> ManyStarts:
     """Run `count` starts as one batch. The methods take turns, and each uses the seeds `seed`, `seed` + 1, …"""
     rules = Rules.checked(eps1, eps2, max_iter)
@@ -89,5 +91,5 @@ def many_starts(
         for at, draw in enumerate(draws):
             report(DRAWING_SHARE * at / count, "drawing the starts")
             vectors[at] = drawn_starts(problem, draw.method, 1, checks.random_numbers(draw.seed))[0]
-
+        schedule(problem, vectors, variant, np.array([draw.seed for draw in draws]), accelerate)
         return ManyStarts(draws, iterate_all(problem, vectors, rules, accelerate, portion(report, DRAWING_SHARE, 1.0)))

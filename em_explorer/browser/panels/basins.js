@@ -46,11 +46,14 @@ export default class Basins {
     this.context = this.fitCanvas();
     this.paintCells();
     this.paintRows();
-    handles.load(structuredClone(data.held), { movable: true });
+    handles.load(structuredClone(data.held), { movable: !data.small });
     handles.handles.forEach((handle, j) => (handle.style.display = data.moving.includes(j) ? "none" : ""));
     handles.draw();
     this.marker.textContent = data.held.length ? data.moving[0] + 1 : "●";
     this.mark(data.cell);
+    host.element.parentElement.classList.toggle("em-lane", Boolean(data.small));
+    host.element.parentElement.style.setProperty("--lane", data.small?.colour ?? "");
+    if (data.small) return host.setReadout(data.small.share);
     const shades = `Darker cells take more iterations.${data.short.includes(1) ? " Dotted ones stop on the way." : ""}`;
     host.setNote(host.memory.byIterations ? "" : `${shades}${data.held.length > 1 && host.isLive ? " Drag the other means to redraw." : ""}`);
   }

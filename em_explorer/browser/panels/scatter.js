@@ -59,8 +59,9 @@ export default class Scatter extends MixturePanel {
     const rings = RINGS[options.rings];
     const radii = rowsOf(data.radii.at(time), 4).map((own) => rings.drawn.map((at) => own[at]));
     const heaviest = Math.max(...weights);
+    const presence = weights.map((weight) => (weight < data.fadesBelow ? weight / data.fadesBelow : 1));
     const ellipses = weights.map((weight, j) => {
-      const strength = 0.3 + 0.7 * Math.sqrt(weight / heaviest);
+      const strength = presence[j] * (0.3 + 0.7 * Math.sqrt(weight / heaviest));
       return {
         ...outlines(means[j], factors[j], radii[j]),
         name: `Component ${j + 1}`,
@@ -73,13 +74,13 @@ export default class Scatter extends MixturePanel {
       x: data.means.history(2 * j, time),
       y: data.means.history(2 * j + 1, time),
       mode: "lines",
-      line: { color: colour(j), width: 2.2 },
+      line: { color: faded(colour(j), presence[j]), width: 2.2 },
     }));
     const centres = {
       x: means.map(([x]) => x),
       y: means.map(([, y]) => y),
       mode: "markers",
-      marker: { size: 12, color: means.map((_, j) => colour(j)), line: { color: this.host.theme.text, width: 2 } },
+      marker: { size: 12, opacity: presence, color: means.map((_, j) => colour(j)), line: { color: this.host.theme.text, width: 2 } },
     };
     return [...ellipses, ...this.truth(rings.truth), ...(options.trails ? trails : []), centres];
   }

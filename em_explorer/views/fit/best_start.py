@@ -53,7 +53,7 @@ def best_start_word(controls: Controls, run: Run | None) -> None:
         with st.container(key="better-optimum", gap="xsmall"):
             st.markdown(
                 f"**This run ended {number(gap, 2)} below a better optimum** already found, at "
-                f"{climbed(run.settings.prior)} = {number(better.objective)}."
+                f"{climbed(run.result.model.prior)} = {number(better.objective)}."
             )
             st.button("Show that run", on_click=controls.set, args=(better.settings,), type="primary")
     elif state.get(FOUND, ())[:2] == inputs:
@@ -81,4 +81,4 @@ def _search(controls: Controls, run: Run | None, progress: Progress) -> tuple[Se
             else:
                 return settings, f"This start already reaches {among} that the search found."
     order = steady_order(found.fit, dataset.data, dataset.true_labels)
-    return replace(settings, start=found.start.reordered(order)), sentence
+    return replace(settings, start=found.start.reordered(order), variant="plain"), sentence

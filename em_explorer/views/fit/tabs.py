@@ -43,7 +43,8 @@ def show_player(run: Run, controls: Controls, movable: bool = True) -> None:
 def stopping_tab(run: Run) -> None:
     panels = pictures.stopping_panels(run.result, run.settings.eps1, run.settings.eps2)
     player.follow(run.player, f"{run.player}-stopping", pictures.beside(*panels), height=270)
-    st.caption("The run stops as soon as either curve falls below its dashed line.")
+    waits = " Neither rule applies while labels are drawn or β rises." * (run.settings.variant not in ("plain", "hard"))
+    st.caption(f"The run stops as soon as either curve falls below its dashed line.{waits}")
 
 
 def parameters_tab(run: Run) -> None:

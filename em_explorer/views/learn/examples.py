@@ -37,6 +37,7 @@ _HOLDING = Settings(
     fixed={"degrees_of_freedom": True},
     tails="student",
 )
+_SURPLUS = Settings(k=10, start="random_points", variational=True)
 _TWO_BUMPS = ("two_bumps", Settings(start="A poor start"))
 
 
@@ -136,6 +137,8 @@ EXAMPLES = {
     "q": _why("See its share of each gain", "Your own run"),
     "convergence": _fit("Watch both rules", tab="Stopping rules"),
     "start": _starts("Compare many starts", "many"),
+    "cures": _starts("Compare their basin maps", "cures"),
+    "variational": _fit("Watch ten components become four", "four_blobs", _SURPLUS),
     "local_optimum": _why("Climb the wrong peak", start=TOWARD_THE_LOWER_PEAK),
     "identifiability": _coins("See a surface of equal answers"),
     "hidden_markov": _casino("Catch a dishonest casino"),

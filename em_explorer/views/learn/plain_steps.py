@@ -1,5 +1,6 @@
-"""Show the work under a page's player, for which the run must not be accelerated."""
+"""Show the work under a page's player, for which the run must be of plain EM."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -11,13 +12,16 @@ from em_explorer.widgets.controls import Controls
 
 
 def needs_plain_steps(run: Run, controls: Controls | None = None) -> bool:
-    """Whether the run is accelerated, in which case this says so and offers to change `controls`, or else Fit's."""
-    if run.settings.accelerate:
-        st.info("This run is accelerated, so an iteration is a leap and not one E-step and one M-step.")
-        st.button(
-            "Run plain EM", on_click=lambda: (controls or fit_controls()).change(accelerate=False), type="primary"
+    """Whether the run is not plain EM, in which case this says so and offers to change `controls`, or else Fit's."""
+    plain = replace(run.settings, accelerate=False, variant="plain", variational=False)
+    if run.settings != plain:
+        st.info(
+            "This run is accelerated, so an iteration is a leap and not one E-step and one M-step."
+            if run.settings.accelerate
+            else "This run has another kind of E-step, and only plain EM's is worked out here."
         )
-    return run.settings.accelerate
+        st.button("Run plain EM", on_click=lambda: (controls or fit_controls()).set(plain), type="primary")
+    return run.settings != plain
 
 
 def show_work_of(run: Run, controls: Controls | None = None, sequences: Any = None, **names: Any) -> None:

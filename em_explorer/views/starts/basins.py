@@ -1,5 +1,6 @@
 """The basin map: each cell is a start, coloured by where EM ends from it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -32,7 +33,7 @@ SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 @dataclass(frozen=True, eq=False)
-class _Map:
+class Basins:
     dataset: Dataset
     begun: em.Result
     plane: Plane
@@ -40,7 +41,7 @@ class _Map:
     ends: Ends
 
     def settings_at(self, cell: int, shared: Settings) -> Settings:
-        return replace(shared, start=self.sweep.start_at(cell))
+        return replace(shared, start=self.sweep.start_at(cell), seed=cell)
 
 
 def show_map(desk: Desk, side: Any, status: Any, main: Any) -> Link:
@@ -48,7 +49,7 @@ def show_map(desk: Desk, side: Any, status: Any, main: Any) -> Link:
     with side:
         dataset = rows_control(desk)
     with status:
-        choice = _base_and_mean(desk)
+        choice = base_and_mean(desk)
     if choice is None:
         return desk.link()
     base, swept = choice
@@ -56,12 +57,10 @@ def show_map(desk: Desk, side: Any, status: Any, main: Any) -> Link:
 
     inputs = (dataset.digest, desk.settings, base, swept, desk.plan.size)
     with status:
-        work = partial(_mapped, dataset, controls.settings, swept, desk.plan.size)
+        work = partial(mapped, dataset, controls.settings, swept, desk.plan.size)
         basins = compute("starts-map", inputs, work, "Mapping")
     with own_controls:
-        _sweep_controls(desk, controls, base, swept, pairs=bool(basins and len(basins.sweep.moving) == 2))
-        with st.expander("Type the rest of the start"):
-            typed_start(controls, basins.begun if basins else None)
+        sweep_controls(desk, controls, base, swept, basins)
     if basins is None:
         return desk.link(base=base, swept=swept)
 
@@ -79,8 +78,8 @@ def show_map(desk: Desk, side: Any, status: Any, main: Any) -> Link:
     return desk.link(base=base, swept=swept, cell=cell)
 
 
-def _sweep_controls(desk: Desk, controls: LaneControls, base: Lane, swept: int, pairs: bool) -> None:
-    k = desk.settings.k
+def sweep_controls(desk: Desk, controls: LaneControls, base: Lane, swept: int, basins: Basins | None) -> None:
+    k, pairs = desk.settings.k, basins and len(basins.sweep.moving) == 2
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
         st.selectbox(
             "Sweep",
@@ -88,20 +87,23 @@ def _sweep_controls(desk: Desk, controls: LaneControls, base: Lane, swept: int, 
             format_func=lambda j: f"Means {j + 1} and {(j + 1) % k + 1}" if pairs else f"Mean {j + 1}",
             **desk.planned("swept", swept, lambda chosen: replan(base=base, swept=chosen, cell=None)),
         )
-        st.selectbox(
-            "Grid",
-            GRID_SIZES,
-            format_func=lambda size: f"{size} × {size}",
-            width=110,
-            **desk.planned("size", desk.plan.size, lambda chosen: replan(size=chosen, cell=None)),
-        )
+        if desk.plan.view == "map":
+            st.selectbox(
+                "Grid",
+                GRID_SIZES,
+                format_func=lambda size: f"{size} × {size}",
+                width=110,
+                **desk.planned("size", desk.plan.size, lambda chosen: replan(size=chosen, cell=None)),
+            )
     with st.container(horizontal=True, wrap=False, gap="xsmall", key="lane-base"):
         controls.start("The rest of the start")
         with st.container(width=62):
             controls.seed("Seed", explained=False)
+    with st.expander("Type the rest of the start"):
+        typed_start(controls, basins.begun if basins else None)
 
 
-def _base_and_mean(desk: Desk) -> tuple[Lane, int] | None:
+def base_and_mean(desk: Desk) -> tuple[Lane, int] | None:
     """Those of the plan, or else the pair whose coarse map has the most to show."""
     plan, settings = desk.plan, desk.settings
     if plan.base is not None:
@@ -115,24 +117,25 @@ def _base_and_mean(desk: Desk) -> tuple[Lane, int] | None:
         rows, scores = sampled(desk.dataset), []
         for at, (lane, j) in enumerate(trials):
             part = portion(progress, at / len(trials), (at + 1) / len(trials), "")
-            ends = _mapped(rows, lane.under(settings), j, TRIAL_SIZE, part).ends
+            ends = mapped(rows, lane.under(settings), j, TRIAL_SIZE, part).ends
             scores.append(variety(ends))
         return trials[int(np.argmax(scores))]
 
     return compute("starts-map-picked", (desk.dataset.digest, settings), pick, "Choosing a map")
 
 
-def _mapped(dataset: Dataset, settings: Settings, swept: int, size: int, progress: Progress) -> _Map:
+def mapped(dataset: Dataset, settings: Settings, swept: int, size: int, progress: Progress, variants: Sequence[str] = ()) -> Basins:
     begun = replace(settings, max_iter=0).run(dataset)
     require_a_mean_to_sweep(begun.params)
     plane = plane_of(begun, dataset)
     sweep = Sweep(begun.params, swept, plane.projection, plane.ranges[[0, -1]], size)
-    ends = basin_map(begun.model, dataset.data, sweep, **settings.climbing(dataset), progress=progress)
-    return _Map(dataset, begun, plane, sweep, ends)
+    arguments = settings.climbing(dataset) | {"variants": variants or [settings.variant]}
+    ends = basin_map(begun.model, dataset.data, sweep, **arguments, progress=progress)
+    return Basins(dataset, begun, plane, sweep, ends)
 
 
 def _arranged(
-    desk: Desk, controls: LaneControls, basins: _Map, cell: int, progress: Progress
+    desk: Desk, controls: LaneControls, basins: Basins, cell: int, progress: Progress
 ) -> tuple[Runner, pictures.Layout]:
     sweep, ends, plane = basins.sweep, basins.ends, basins.plane
     described, heading = outcomes(ends), int(ends.heading[cell])
@@ -149,24 +152,35 @@ def _arranged(
         elif isinstance(event, list) and np.shape(event) == held.shape:
             controls.move_means(basins.begun)(plane.projection.moved(sweep.start.means, np.array(event, float)))
 
-    means, numbers = plane.projection.points(result.trace.params.means), [j + 1 for j in sweep.moving]
-    flat = len(numbers) == 2
-    symbols = [f"μ{str(j).translate(SUBSCRIPTS)}" for j in numbers]
-    data = {
-        "size": sweep.size,
-        "ranges": np.asarray(sweep.ranges).tolist(),
-        "titles": [f"Start of {symbol}, in {plane.titles[0]}" for symbol in symbols] if flat else plane.titles,
-        "heading": ends.heading,
-        "short": ends.short,
-        "iterations": ends.iterations,
-        "outcomes": described,
-        "cell": cell,
-        "moving": sweep.moving,
-        "held": [] if flat else held.tolist(),
-        "points": plane.points[:: -(-len(plane.points) // MOST_DOTS)],
-        "path": pictures.track(means[:, sweep.moving].reshape(-1, 2)),
-    }
-    title = f"Where EM ends, by the start of {' and '.join(symbols) if flat else f'mean {numbers[0]}'}"
+    data = map_data(basins, described, cell, result)
+    swept = " and ".join(_symbols(sweep)) if len(sweep.moving) == 2 else f"mean {sweep.component + 1}"
+    title = f"Where EM ends, by the start of {swept}"
     chart = pictures.Panel.of("basins", data, last=result.n_iter, title=title, on_event=listen)
     key = pictures.Panel.of("basin_key", {"outcomes": described, "chosen": heading}, last=0, on_event=listen)
     return runner, pictures.beside(chart, pictures.above(picture, key, sizes=(5, 3)), sizes=(4, 3))
+
+
+def map_data(
+    basins: Basins, described: list[dict[str, Any]], cell: int, result: em.Result, part: slice = slice(None)
+) -> dict[str, Any]:
+    """What the panel draws of one `part` of the batch, under the path of the run from `cell`."""
+    sweep, ends, plane = basins.sweep, basins.ends, basins.plane
+    means, flat = plane.projection.points(result.trace.params.means), len(sweep.moving) == 2
+    return {
+        "size": sweep.size,
+        "ranges": np.asarray(sweep.ranges).tolist(),
+        "titles": [f"Start of {symbol}, in {plane.titles[0]}" for symbol in _symbols(sweep)] if flat else plane.titles,
+        "heading": ends.heading[part],
+        "short": ends.short[part],
+        "iterations": ends.iterations[part],
+        "outcomes": described,
+        "cell": cell,
+        "moving": sweep.moving,
+        "held": [] if flat else plane.projection.points(sweep.start.means).tolist(),
+        "points": plane.points[:: -(-len(plane.points) // MOST_DOTS)],
+        "path": pictures.track(means[:, sweep.moving].reshape(-1, 2)),
+    }
+
+
+def _symbols(sweep: Sweep) -> list[str]:
+    return [f"μ{str(j + 1).translate(SUBSCRIPTS)}" for j in sweep.moving]

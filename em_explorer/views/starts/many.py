@@ -49,7 +49,7 @@ def show_many(desk: Desk, side: Any, status: Any, main: Any) -> Link:
     def run_all(progress: Progress) -> _Batch:
         drawing = plan.count, plan.methods, plan.first_seed
         starts = many_starts(
-            settings.model(dataset), dataset.data, *drawing, **settings.climbing(dataset), progress=progress
+            settings.model(dataset), dataset.data, *drawing, **settings.climbing(dataset), progress=progress, variant=settings.variant
         )
         return _Batch(dataset, starts, outcomes(starts.ends), outcome_pictures(starts.ends, dataset))
 
@@ -107,7 +107,7 @@ def _arranged(desk: Desk, batch: _Batch, chosen: int, progress: Progress) -> tup
         "outcomes": batch.outcomes,
         "names": [start_name(batch.lane(place).under(settings)) for place in range(len(ends.heading))],
         "range": _fan_range(batch.starts),
-        "symbol": climbed(settings.prior),
+        "symbol": climbed(result.model.prior),
         "chosen": {"values": result.trace.objective, "colour": runner.colour},
     }
     fan = pictures.Panel.of("fan", curves, last=result.n_iter, title="How they climb", on_event=_chooser(batch))

@@ -45,7 +45,7 @@ def outcomes(ends: Ends) -> list[dict[str, Any]]:
             name, meaning = f"{number(gap, 3) if gap < 0.1 else gap_text(gap)} below" if at else "Best", ""
         else:
             name, meaning = FLAWS[found.kind]
-        symbol = "L + prior" if found.fitted.model.prior else "L"
+        symbol = climbed(found.fitted.model.prior).replace("log-", "")
         described.append(
             {
                 "name": name,

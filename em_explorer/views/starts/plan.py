@@ -13,12 +13,13 @@ from em_explorer.workspace.links import Link, check_runs
 from em_explorer.workspace.settings import Settings
 
 FEWEST_LANES, MOST_LANES = 2, 4
-GRID_SIZES = (40, 60, 80)
+GRID_SIZES, SMALL_GRID = (40, 60, 80), 20
 # The entries that each view puts in its link.
 VIEWS = {
     "race": ("lanes",),
     "many": ("count", "methods", "first_seed", "chosen", "all_rows"),
     "map": ("base", "swept", "size", "cell", "all_rows"),
+    "cures": ("racing", "rival", "base", "swept", "small_cell", "all_rows"),
     "fail": ("failure",),
 }
 # What a format 1 link means by leaving an entry out.
@@ -26,6 +27,7 @@ OMITTED: dict[str, Any] = {
     "methods": ("kmeans", "kmeans++", "random_points", "random_responsibilities"),
     "first_seed": 0,
     "all_rows": False,
+    "racing": False,
 }
 
 
@@ -47,7 +49,8 @@ class Plan:
     """None leaves a choice to the page, which makes the one that shows most. Bad values raise `InputError`.
 
     The race has `lanes`. Many starts runs `count` by `methods`, and plays the one at place `chosen`. The map sweeps
-    mean `swept`, counted from 0, of the start `base` over `size` × `size` cells, and plays `cell`.
+    mean `swept`, counted from 0, of the start `base` over `size` × `size` cells, and plays `cell`. The cures
+    have a small map each and play `small_cell`, unless they are `racing` from the start `rival`.
     """
 
     view: str = "race"
@@ -62,12 +65,17 @@ class Plan:
     cell: int | None = None
     all_rows: bool = False
     failure: str = next(iter(FAILURES))
+    racing: bool = False
+    rival: Lane | None = None
+    small_cell: int | None = None
 
     def __post_init__(self) -> None:
         _one_of("The view", self.view, VIEWS)
         _one_of("The way to fail", self.failure, FAILURES)
         _one_of("The size of the grid", self.size, GRID_SIZES)
         _one_of("Whether to use all rows", self.all_rows, (False, True))
+        _one_of("Whether the cures race", self.racing, (False, True))
+        checks.whole_number("The chosen cell", self.small_cell or 0, 0, SMALL_GRID**2 - 1)
         checks.whole_number("The number of starts", self.count, 1, MAX_STARTS)
         checks.whole_number("The first seed", self.first_seed, 0, MAX_SEED - MAX_STARTS)
         places = {"run": (self.chosen, self.count), "mean": (self.swept, MAX_K), "cell": (self.cell, self.size**2)}
@@ -79,13 +87,15 @@ class Plan:
         object.__setattr__(self, "methods", tuple(dict.fromkeys(methods)))
         if self.lanes is not None:
             object.__setattr__(self, "lanes", tuple(map(_lane, _list("starts", self.lanes, FEWEST_LANES, MOST_LANES))))
-        if self.base is not None:
-            object.__setattr__(self, "base", _lane(self.base))
+        for name in "base", "rival":
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, _lane(getattr(self, name)))
 
     def for_new_data(self) -> "Plan":
         """Methods carry over to other data or another K. Numbers and places do not."""
         lanes = self.lanes and tuple(lane.for_new_data() for lane in self.lanes)
-        return replace(self, lanes=lanes, chosen=None, base=None, swept=None, cell=None, all_rows=False)
+        places: dict[str, Any] = dict.fromkeys(["chosen", "base", "swept", "cell", "rival", "small_cell"])
+        return replace(self, lanes=lanes, all_rows=False, **places)
 
     def entries(self) -> dict[str, Any]:
         """For a link. Those left out are None, or as `OMITTED` has them."""
@@ -102,7 +112,7 @@ class Plan:
         if link.settings.fixed:
             raise InputError("The Starts page holds no parameters fixed.")
         checks.whole_number("The chosen mean", plan.swept or 0, 0, link.settings.k - 1)
-        for lane in filter(None, [*(plan.lanes or ()), plan.base]):
+        for lane in filter(None, [*(plan.lanes or ()), plan.base, plan.rival]):
             check_runs(lane.under(link.settings), link.dataset)
         return plan
 

@@ -41,7 +41,7 @@ def contrasting_lanes(desk: Desk) -> tuple[Lane, ...] | None:
             return unpicked
         arguments: dict[str, Any] = settings.climbing(dataset) | {"methods": ["random_points"], "progress": progress}
         try:
-            tried = many_starts(settings.model(dataset), dataset.data, count, **arguments)
+            tried = many_starts(settings.model(dataset), dataset.data, count, variant=settings.variant, **arguments)
         except InputError:  # a model too large for a batch can still race, and the race reports any other fault
             return unpicked
         lanes = [Lane(*draw) for draw in tried.contrasting(OPENING_LANES)]
@@ -118,13 +118,13 @@ def _race(controls: Sequence[LaneControls], progress: Progress) -> tuple[list[Ru
         result = own.settings.run(own.dataset, portion(progress, at / count, (at + 1) / count, f"start {LETTERS[at]}"))
         name = f"{LETTERS[at]} · {start_name(own.settings)}"
         runners.append(Runner(name, OUTCOME_COLOURS[at], own.dataset, own.settings, result))
-    winner = _winner(runners)
+    winner = winner_of(runners)
     verdicts = [runner.verdict(winner.height, winner.name[0], "Highest,") for runner in runners]
     on_means = [own.move_means(runner.result) for own, runner in zip(controls, runners, strict=True)]
     return runners, side_by_side(runners, verdicts, portion(progress, 1, 1, "drawing"), on_means)
 
 
-def _winner(runners: Sequence[Runner]) -> Runner:
+def winner_of(runners: Sequence[Runner]) -> Runner:
     """The first of those that end highest, and are sound if any is."""
     rivals = [runner for runner in runners if not runner.flaw] or runners
     top = max(runner.height for runner in rivals)
@@ -132,10 +132,10 @@ def _winner(runners: Sequence[Runner]) -> Runner:
 
 
 def _sentence(runners: Sequence[Runner], picked: bool) -> str:
-    winner = _winner(runners)
+    winner = winner_of(runners)
     if winner.flaw:
         return "**No start ends in a sound fit:** each leaves a component on a few rows. Try a smaller K, or MAP."
-    height = f"{climbed(winner.settings.prior)} = {number(winner.height)}"
+    height = f"{climbed(winner.result.model.prior)} = {number(winner.height)}"
     behind = [
         f"{runner.name[0]} {'collapses' if runner.flaw == 'collapsed' else 'ends in a spurious optimum'}"
         if runner.flaw

@@ -15,6 +15,7 @@ from em_core.progress import Progress
 from em_core.wording import counted
 from em_explorer import pictures
 from em_explorer.messages import show_findings
+from em_explorer.pictures.curves import objective_title, what_they_climb
 from em_explorer.pictures.mixture import density_top
 from em_explorer.pictures.plane import plane_of
 from em_explorer.text import climbed, number
@@ -63,7 +64,8 @@ class Runner:
             return "The components never separated"
         if not (gap := self.gap_below(top)):
             return f"{'Stopped, still climbing,' if self.result.still_climbing else arrived} {after}"
-        return f"{'Stopped' if self.result.still_climbing else 'Stuck'} {gap_text(gap)} below {top_name} {after}"
+        ending = "Stopped" if self.result.still_climbing else "Settled" if self.result.variant == "hard" else "Stuck"
+        return f"{ending} {gap_text(gap)} below {top_name} {after}"
 
 
 def gap_text(gap: float) -> str:
@@ -93,7 +95,7 @@ def runner_panel(
     if whole is not None and whole.digest != runner.dataset.digest:
         entries["rows"] = sample_rows(whole)[pictures.drawn_rows(result, runner.dataset).rows]
     values = result.trace.objective if with_prior else result.trace.log_likelihood
-    symbol = climbed(with_prior and runner.settings.prior)
+    symbol = climbed(result.model.prior if with_prior else None)
     label = {"colour": runner.colour, "verdict": verdict, "values": values, "symbol": symbol}
     kind = ("lane_lines", "lane_density", "lane_scatter")[min(len(result.gaussian_columns), 2)]
     if not (result.gaussian_columns or lines_of(result)):
@@ -114,25 +116,32 @@ def side_by_side(
 ) -> pictures.Layout:
     """The pictures on the same axes, above one chart of the curves."""
     shared = _shared_axes(runners)
-    # A prior adds a term to what climbs, so beside a run without one only L can be compared.
-    all_map = all(runner.settings.prior for runner in runners)
+    shared["with_prior"] = _common_prior(runners) is not None
     drawings = [
-        runner_panel(runner, verdict, progress, on_means[at] if on_means else None, with_prior=all_map, **shared)
+        runner_panel(runner, verdict, progress, on_means[at] if on_means else None, **shared)
         for at, (runner, verdict) in enumerate(zip(runners, verdicts, strict=True))
     ]
-    curves = [runner.result.trace.objective if all_map else runner.result.trace.log_likelihood for runner in runners]
+    return pictures.above(pictures.beside(*drawings), curves_of(runners, as_gap), sizes=(5, 3))
+
+
+def curves_of(runners: Sequence[Runner], as_gap: bool = False) -> pictures.Panel:
+    prior = _common_prior(runners)
+    curves = [runner.result.trace.objective if prior else runner.result.trace.log_likelihood for runner in runners]
     top = max(curve[-1] for curve in curves)
     lines = [
         pictures.Line(top - curve if as_gap else curve, runner.name, runner.colour)
         for runner, curve in zip(runners, curves, strict=True)
     ]
     if as_gap:
-        chart = pictures.curve_panel(lines, "How far L is below the top", "Gap", log=True, decimals=4)
-    else:
-        chart = pictures.curve_panel(
-            lines, "MAP objective" if all_map else "Log-likelihood", climbed(all_map), gap=True
-        )
-    return pictures.above(pictures.beside(*drawings), chart, sizes=(5, 3))
+        return pictures.curve_panel(lines, "How far L is below the top", "Gap", log=True, decimals=4)
+    note = what_they_climb(runner.result.variant for runner in runners)
+    return pictures.curve_panel(lines, objective_title(prior), climbed(prior), gap=True, note=note)
+
+
+def _common_prior(runners: Sequence[Runner]) -> em.Prior | None:
+    """A prior adds a term to what climbs, so beside a run without one only L can be compared."""
+    priors = [runner.result.model.prior for runner in runners]
+    return priors[0] if all(priors) else None
 
 
 def _shared_axes(runners: Sequence[Runner]) -> dict[str, Any]:
