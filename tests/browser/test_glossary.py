@@ -32,7 +32,11 @@ SHOWN = {
         ("latent_variable identifiability", "coins", "The model has 3 parameters, but", None),
         ("likelihood recovering", "coins", "The model has 3 parameters, but", "Show the work"),
     ],
-    "starts": [("local", "race", "The start decides the result", None), ("start", None, "200 starts", None), ("cures", "cures", "reach the best", None)],
+    "starts": [
+        ("local", "race", "The start decides the result", None),
+        ("start", None, "200 starts", None),
+        ("cures", "cures", "reach the best", None),
+    ],
     "sequences": [
         ("hidden_markov transitions sequences", "sequences", "1,000 steps", None),
         ("viterbi", "sequences", "Viterbi", "Paths"),

@@ -28,6 +28,15 @@ def test_each_is_explained_in_two_sentences_and_its_cure_reaches_the_best_fit(ke
     assert cured.log_likelihood == best(failure)
 
 
+def test_annealing_loses_the_species_that_plain_em_keeps():
+    failure, annealed, plain = both("cure")
+    species = failure.dataset.true_labels
+    assert annealed.converged
+    assert annealed.log_likelihood < plain.log_likelihood - 5
+    assert (plain.predict(failure.dataset.data) != species).sum() == 5
+    assert (annealed.predict(failure.dataset.data) != species).sum() > 15
+
+
 def test_the_local_optimum_is_a_true_one():
     failure, stuck, cured = both("local")
     assert stuck.log_likelihood < cured.log_likelihood - 200

@@ -124,12 +124,14 @@ def base_and_mean(desk: Desk) -> tuple[Lane, int] | None:
     return compute("starts-map-picked", (desk.dataset.digest, settings), pick, "Choosing a map")
 
 
-def mapped(dataset: Dataset, settings: Settings, swept: int, size: int, progress: Progress, variants: Sequence[str] = ()) -> Basins:
+def mapped(
+    dataset: Dataset, settings: Settings, swept: int, size: int, progress: Progress, variants: Sequence[str] = ()
+) -> Basins:
     begun = replace(settings, max_iter=0).run(dataset)
     require_a_mean_to_sweep(begun.params)
     plane = plane_of(begun, dataset)
     sweep = Sweep(begun.params, swept, plane.projection, plane.ranges[[0, -1]], size)
-    arguments = settings.climbing(dataset) | {"variants": variants or [settings.variant]}
+    arguments: dict[str, Any] = settings.climbing(dataset) | {"variants": variants or [settings.variant]}
     ends = basin_map(begun.model, dataset.data, sweep, **arguments, progress=progress)
     return Basins(dataset, begun, plane, sweep, ends)
 

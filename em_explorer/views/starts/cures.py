@@ -13,12 +13,12 @@ from em_core.data import Dataset
 from em_core.progress import Progress, portion
 from em_core.wording import capitalised, listed, percent
 from em_explorer import pictures
-from em_explorer.pictures.palette import OUTCOME_COLOURS
+from em_explorer.pictures.palette import NEUTRAL, OUTCOME_COLOURS
 from em_explorer.text import climbed, number
 from em_explorer.views.starts.basins import Basins, base_and_mean, map_data, mapped, sweep_controls
 from em_explorer.views.starts.outcomes import outcomes, summary
 from em_explorer.views.starts.plan import SMALL_GRID, Lane
-from em_explorer.views.starts.race import contrasting_lanes, winner_of
+from em_explorer.views.starts.race import winner_of
 from em_explorer.views.starts.rows import rows_control
 from em_explorer.views.starts.runs import Runner, curves_of, gap_text, play, side_by_side
 from em_explorer.views.starts.state import Desk, LaneControls, replan
@@ -29,7 +29,7 @@ from em_explorer.workspace.work import compute
 
 CELLS = SMALL_GRID**2
 # The maps' own colours stand for optima, so the variants take others.
-COLOURS = dict(zip(VARIANTS, ("#7F8590", *OUTCOME_COLOURS[1:]), strict=False))
+COLOURS = dict(zip(VARIANTS, (NEUTRAL, *OUTCOME_COLOURS[4:]), strict=True))
 
 
 def show_cures(desk: Desk, side: Any, status: Any, main: Any) -> Link:
@@ -54,10 +54,7 @@ def _runners(dataset: Dataset, settings: Settings, progress: Progress) -> list[R
 
 
 def _show_race(desk: Desk, side: Any, status: Any, main: Any) -> Link:
-    with status:
-        rival = desk.plan.rival or _bad_start(desk)
-    if rival is None:
-        return desk.link()
+    rival = desk.plan.rival or Lane(Settings.start)
     controls = LaneControls("rival", desk, rival, lambda lane: replan(rival=lane))
 
     def race(progress: Progress) -> tuple[list[Runner], pictures.Layout]:
@@ -81,18 +78,6 @@ def _show_race(desk: Desk, side: Any, status: Any, main: Any) -> Link:
         with st.expander("Type a start"):
             typed_start(controls, runners[0].result if runners else None)
     return desk.link(rival=rival)
-
-
-def _bad_start(desk: Desk) -> Lane | None:
-    """Of the starts that the Race view picks, the one from which plain EM ends lowest."""
-    if (lanes := contrasting_lanes(desk)) is None:
-        return None
-    plain = replace(desk.settings, variant="plain")
-
-    def pick(progress: Progress) -> Lane:
-        return min(lanes, key=lambda lane: lane.under(plain).run(desk.dataset, progress).trace.objective[-1])
-
-    return compute("starts-cures-picked", (desk.dataset.digest, plain, lanes), pick, "Choosing a bad start")
 
 
 def _race_sentence(runners: Sequence[Runner]) -> str:
@@ -182,7 +167,7 @@ def _maps_sentence(basins: Basins, shares: np.ndarray) -> str:
         if some
     ]
     return (
-        f"**Here {', and '.join(verdicts) or 'each cure does about as well as plain EM'}.** Blue cells are the starts "
+        f"**Here {', and '.join(verdicts) or 'each cure does about as well as plain EM'}.** Violet cells are the starts "
         f"that lead to the best optimum, {climbed(best.fitted.model.prior)} = {number(best.objective)}. Hard EM stops "
         "beside an optimum, and counts for the one that plain EM would go on to. Click a cell to play it."
     )

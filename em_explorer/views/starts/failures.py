@@ -1,4 +1,4 @@
-"""Five ways in which EM fails, each beside the run that does not."""
+"""Six ways in which EM fails, each beside the run that does not."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -96,5 +96,15 @@ FAILURES = {
         Settings(k=2, start=_start([(2, 80), (5, 55)], _FAITHFUL_VARIANCES), eps1=0.02),
         {"eps1": 1e-4},
         ("ε₁ = 0.02", "ε₁ = 0.0001"),
+    ),
+    "cure": Failure(
+        "A cure that does worse",
+        "Annealing forgets a good start",
+        "Annealing blurs the components, so that the start matters less, and that holds for a good start too. "
+        "Here k-means had nearly found the three species, which plain EM keeps and annealing loses.",
+        {"sample": "iris"},
+        Settings(k=3, start="kmeans", variant="annealed"),
+        {"variant": "plain"},
+        ("Annealed EM", "Plain EM"),
     ),
 }

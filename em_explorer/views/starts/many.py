@@ -49,7 +49,12 @@ def show_many(desk: Desk, side: Any, status: Any, main: Any) -> Link:
     def run_all(progress: Progress) -> _Batch:
         drawing = plan.count, plan.methods, plan.first_seed
         starts = many_starts(
-            settings.model(dataset), dataset.data, *drawing, **settings.climbing(dataset), progress=progress, variant=settings.variant
+            settings.model(dataset),
+            dataset.data,
+            *drawing,
+            **settings.climbing(dataset),
+            progress=progress,
+            variant=settings.variant,
         )
         return _Batch(dataset, starts, outcomes(starts.ends), outcome_pictures(starts.ends, dataset))
 
