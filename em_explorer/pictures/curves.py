@@ -16,7 +16,7 @@ DWARFING, DWARFING_AMONG_SEVERAL = 4, 2
 CLIMBS = {
     "hard": "Hard EM climbs the classification L.",
     "stochastic": f"Stochastic EM does not climb until its {em.VARIANTS['stochastic'].draws} draws are over.",
-    "annealed": "Annealed EM climbs a tempered L, which changes until β is 1.",
+    "annealed": "Annealed EM climbs a tempered L, which shrinks to L as β rises to 1.",
 }
 
 

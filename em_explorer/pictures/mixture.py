@@ -24,7 +24,7 @@ from em_explorer.pictures.plane import View, axis_names, axis_titles, projection
 SIMILAR_SPANS = 1.5
 # What a Gaussian holds within 1σ, 2σ and 3σ, and then the one ellipse that can be drawn in their place.
 RING_SHARES = (*-np.expm1(-(np.arange(1, 4) ** 2) / 2), 0.95)
-FADING_ROWS = 3  # under variational Bayes, a component with fewer fades from the picture
+FADING_ROWS = 3
 
 
 def mixture_panel(
@@ -113,7 +113,7 @@ def _mixture_data(
         "factors": track(factors(covariances)),
         "radii": track(result.radii(RING_SHARES, params)),
         "ringNames": "1σ, 2σ, 3σ" if _browser_knows_the_family(result) else "39%, 86%, 99%",
-        "fadesBelow": FADING_ROWS / result.n_rows if isinstance(result.model.prior, em.Variational) else 0,
+        "fadesBelow": fades_below(result, result.n_rows),
         "truth": _truth(result, dataset, projection),
         "note": _note(dataset, drawn, len(incomplete), result.params.noise),
         "movable": False,
@@ -133,6 +133,11 @@ def _mixture_data(
     if len(names) == 1:
         data |= _one_dimension(result, drawn)
     return data
+
+
+def fades_below(fitted: em.Fitted, n_rows: float) -> float:
+    """The weight under which a component fades from the picture. Only variational Bayes empties them on purpose."""
+    return FADING_ROWS / n_rows if isinstance(fitted.model.prior, em.Variational) else 0.0
 
 
 def _responsibilities(result: em.Result, drawn: DrawnRows) -> Callable[[int], np.ndarray]:

@@ -167,7 +167,7 @@ def _maps_sentence(basins: Basins, shares: np.ndarray) -> str:
         if some
     ]
     return (
-        f"**Here {', and '.join(verdicts) or 'each cure does about as well as plain EM'}.** Violet cells are the starts "
-        f"that lead to the best optimum, {climbed(best.fitted.model.prior)} = {number(best.objective)}. Hard EM stops "
+        f"**Here {', and '.join(verdicts) or 'each cure does about as well as plain EM'}.** Violet cells "
+        f"lead to the best optimum, {climbed(best.fitted.model.prior)} = {number(best.objective)}. Hard EM stops "
         "beside an optimum, and counts for the one that plain EM would go on to. Click a cell to play it."
     )

@@ -19,6 +19,7 @@ from em_core.analysis import (
 from em_core.data import Dataset
 from em_core.wording import counted, percent
 from em_explorer.pictures.lines import drawn_points
+from em_explorer.pictures.mixture import fades_below
 from em_explorer.pictures.palette import FLAW_COLOURS, OUTCOME_COLOURS, RARE_OUTCOME
 from em_explorer.pictures.plane import Plane, plane_of, ranges_around
 from em_explorer.text import climbed, number
@@ -92,7 +93,11 @@ def outcome_pictures(ends: Ends, dataset: Dataset) -> dict[str, Any]:
     fits = [_in_steady_order(ends.destinations[at], dataset) for at in shown]
     if first.gaussian_columns:
         plane = plane_of(first, dataset)
-        drawn, points, shapes = plane.drawn, plane.points, [_shapes(fitted, plane) for fitted in fits]
+        drawn, points, shapes = (
+            plane.drawn,
+            plane.points,
+            [_shapes(fitted, plane, len(dataset.data)) for fitted in fits],
+        )
     elif lines := lines_of(first):
         drawn, points = drawn_points(first, dataset, lines[0])
         shapes = [{"lines": lines[0].through(fitted.params, np.quantile(points[:, 0], [0, 1]))} for fitted in fits]
@@ -115,7 +120,7 @@ def _in_steady_order(found: Destination, dataset: Dataset) -> em.Fitted:
     return replace(found.fitted, params=found.fitted.params.reordered(order))
 
 
-def _shapes(fitted: em.Fitted, plane: Plane) -> dict[str, np.ndarray]:
+def _shapes(fitted: em.Fitted, plane: Plane, n_rows: int) -> dict[str, np.ndarray]:
     """Each component's curve over one column, or its 95% ellipse."""
     params, (column, *others) = fitted.params, fitted.gaussian_columns
     if not others:
@@ -124,7 +129,7 @@ def _shapes(fitted: em.Fitted, plane: Plane) -> dict[str, np.ndarray]:
     return {
         "means": plane.projection.points(params.means),
         "factors": factors(plane.projection.covariances(params.covariances)),
-        "radii": fitted.radii([0.95])[:, 0],
+        "radii": fitted.radii([0.95])[:, 0] * (params.weights >= fades_below(fitted, n_rows)),
     }
 
 
