@@ -34,7 +34,7 @@ def fit(
     progress: Progress | None = None,
     labels: Any = None,
 ) -> Result:
-    """Search many starts, and return the best sound optimum with the others met in `optima`.
+    """Search many starts, and return the best admissible optimum with the others met in `optima`.
 
     Components come in order of their first column's mean, except those that `labels` name. The trace holds only the
     last few steps; to see a whole climb, `run` from `optima[0].start`.
@@ -60,11 +60,11 @@ def fit(
 
 def conclude(candidates: Candidates, findings: list[Finding], report: Progress) -> Result:
     """The result of a search whose best member comes first."""
-    problem, sound = candidates.problem, candidates.admissible
-    if not sound[0]:
+    problem, admissible = candidates.problem, candidates.admissible
+    if not admissible[0]:
         message = f"A {problem.model.noun} sits on one value of a rounded column, so it may not be a real group."
         findings = [*findings, Finding("rounded_component", message)]
-    candidates = candidates[sound | ~sound[0]][:MOST_OPTIMA]
+    candidates = candidates[admissible | ~admissible[0]][:MOST_OPTIMA]
     optima = [_optimum(candidates, member) for member in range(len(candidates))]
     problem.rounds = EXACT_ROUNDS
     vectors = problem.vector_of(optima[0].params)[None]

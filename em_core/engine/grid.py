@@ -33,7 +33,7 @@ OUT_OF_REACH = 50.0  # in BIC: a cell this far behind the leader is not worth co
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """The best sound fit found for one K and structure. Where there is none, `params` is None and `note` says why.
+    """The best admissible fit found for one K and structure. Where there is none, `params` is None and `note` says why.
 
     `score` is what cells are ranked by: BIC, with no credit for the shape of a few-valued column.
     """

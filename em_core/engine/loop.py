@@ -54,7 +54,7 @@ class Outcome(NamedTuple):
 
 Step = Callable[[Estimation, State], State]
 Watch = Callable[[int, Ints, State], None]
-"""Takes the iteration, which starts have just made a admissible step, and their new state."""
+"""Takes the iteration, which starts have just made an admissible step, and their new state."""
 
 
 def begin(problem: Estimation, vectors: Floats) -> State:

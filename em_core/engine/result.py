@@ -19,7 +19,7 @@ class Result(Fitted):
     """`log_likelihood` is that of `params`, in the data's units. For BIC, AIC and ICL, lower is better.
 
     `n_rows` counts the rows used, or sums their weights. `sizes` is each label's sum of responsibilities.
-    `optima` holds the distinct sound optima that a search met, best first.
+    `optima` holds the distinct admissible optima that a search met, best first.
     """
 
     log_likelihood: float

@@ -162,7 +162,7 @@ class Fitted:
     def on(self, data: Any, sequences: Any = None) -> tuple[Problem, Floats]:
         """The model on every row of `data`, and these parameters as a vector, which must not be changed."""
         columns = self.encoded(data)
-        problem, vector = self._problem(columns, sequences), self._point
+        problem, vector = self._problem(columns, sequences), self._vector
         if not (within := problem.observations.reaches < self._farthest).all():
             name = self.gaussian_columns[within.argmin()]
             as_numbers(name, columns[name])
@@ -178,6 +178,6 @@ class Fitted:
         return FARTHEST * np.minimum(np.sqrt(self.params.covariances.diagonal(0, 1, 2)).min(axis=0), 1e160)
 
     @cached_property
-    def _point(self) -> Floats:
+    def _vector(self) -> Floats:
         """Checked, and laid out alike whatever the rows."""
         return self._problem(dict.fromkeys(self.schema.needed, np.full(1, np.nan)), None).vector_of(self.params)
