@@ -7,7 +7,7 @@ that happens, and the inverse of that table gives each row weights, some of them
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import chi2
+from scipy.special import chdtrc
 
 from em_core.errors import InputError
 from em_core.kernels.layout import Floats
@@ -55,4 +55,4 @@ def corrected_means(values: Floats, probabilities: Floats, frequencies: Floats |
     contrasts = np.kron(np.eye(m), np.diff(np.eye(k), axis=0))
     differences, spread = contrasts @ means.ravel(), contrasts @ covariance @ contrasts.T
     statistic = differences @ np.linalg.pinv(spread, 1e-10, hermitian=True) @ differences
-    return Comparison(means, errors, float(chi2.sf(statistic, np.linalg.matrix_rank(spread, rtol=1e-10))))
+    return Comparison(means, errors, float(chdtrc(np.linalg.matrix_rank(spread, rtol=1e-10), statistic)))

@@ -71,8 +71,10 @@ class Estimation(Problem):
     def squarem_bounds(self) -> Floats:
         """Probabilities that sum to one may pass 1, since only their ratios matter to the E-step that follows."""
         bounds = self.bounds.copy()
-        for part in self.mixing, *(slot for parameter, slot in self.slots if parameter.domain.simplex):
-            part.of(bounds[1])[:] = np.inf
+        self.mixing.of(bounds[1])[:] = np.inf
+        for parameter, slot in self.slots:
+            if parameter.domain.simplex:
+                slot.of(bounds[1])[:] = np.inf
         return bounds
 
     def varied(self, **changes: Any) -> "Estimation":
