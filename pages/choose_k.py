@@ -55,7 +55,7 @@ if found is not None:
         with picture:
             show_figure(segments_figure(found.segments).update_layout(showlegend=False), "choose-segments", 240)
             st.caption(markdown_text(about_the_picture(found.segments)))
-        if found.segments.best_k > 1:
+        if found.segments.best_k > 1 and not found.segments.schema.known:
             with scores:
                 show_figure(score_figure(found.segments), "choose-scores", 240)
                 st.caption(ABOUT_THE_SCORE)

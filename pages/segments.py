@@ -5,6 +5,7 @@ import streamlit as st
 from em_explorer.views.segments.checks import compare_tab, rows_tab
 from em_explorer.views.segments.columns import columns_tab
 from em_explorer.views.segments.controls import segment_controls
+from em_explorer.views.segments.covariates import covariates_tab
 from em_explorer.views.segments.model import current_segments
 from em_explorer.views.segments.naming import segment_lines
 from em_explorer.views.segments.profile_views import matrix_tab, profiles_tab
@@ -22,6 +23,7 @@ TABS = {
     "Scatter matrix": matrix_tab,
     "Rows to check": rows_tab,
     "Compare with a column": compare_tab,
+    "Covariates": covariates_tab,
     "Score another file": score_tab,
     "Script": script_tab,
 }

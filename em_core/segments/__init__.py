@@ -2,6 +2,7 @@
 
 from em_core.segments.agreement import Agreement, cross_table
 from em_core.segments.chosen import treatments_chosen
+from em_core.segments.outside import compared, outside_columns, with_covariates
 from em_core.segments.plane import Plane
 from em_core.segments.profiles import Profiles
 from em_core.segments.scores import Scores

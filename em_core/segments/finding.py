@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from em_core import checks
@@ -25,6 +24,7 @@ from em_core.latent.model import Model
 from em_core.limits import MAX_K
 from em_core.progress import Progress, portion, reporting, silent
 from em_core.segments.judgement import findings_on, verdict_on
+from em_core.segments.labelled import LabelledSearch, without_labels
 from em_core.segments.one_group import has_groups
 from em_core.segments.plane import Plane, separating_plane
 from em_core.segments.preparation import Prepared, prepare_table
@@ -50,7 +50,7 @@ class _Work:
         """Gaps come first: if the partition with the most evidence has one around every segment, its K is taken."""
         sound = [one for one in self.ranked if one.k > 1 and one.fit.sound and one.view.wanted]
         if not (self.has_groups and sound):
-            return 1
+            return self.search.ks[0]
         clearest = max(sound, key=lambda one: one.evidence)
         return (clearest if clearest.evidence > 0 and clearest.partition.separations.min() >= APART else sound[0]).k
 
@@ -145,24 +145,29 @@ def find_segments(
     seed: int = 0,
     weights: Any = None,
     progress: Progress | None = None,
+    labels: str | None = None,
 ) -> FoundSegments:
     """Find the segments of a table, ids and dates included. Without `k`, their number is found too.
 
     `treat` overrides what columns are taken to be, as in {"region": "describe only"}. In the columns of
-    `restore_codes`, 9999 and its like are real values.
+    `restore_codes`, 9999 and its like are real values. `labels` names a column whose filled cells pin their rows to
+    segments of those names.
     """
     k, random, frame = _checked_k(k), checks.random_numbers(seed), _as_frame(table)
-    wanted = {str(name): how for name, how in (treat or {}).items()}
+    wanted = {str(name): how for name, how in (treat or {}).items()} | ({labels: "category"} if labels else {})
     restored = [restore_codes] if isinstance(restore_codes, str) else list(map(str, restore_codes))
     if unknown := [name for name in (*wanted, *restored) if name not in frame]:
         raise InputError(f"The table has no column {quoted(unknown[0])}.")
     with reporting(progress) as report:
         report(0.0, "looking at the columns")
-        prepared = prepare_table(frame, wanted, restored, checked_weights(weights, len(frame)), random)
-        search = Search(prepared, covariance, noise, seed)
+        prepared = prepare_table(frame, wanted, restored, checked_weights(weights, len(frame)), random, labels)
+        if labels:
+            prepared = without_labels(prepared, labels)
+        settings = covariance, noise, seed
+        search = LabelledSearch(prepared, labels, *settings) if labels else Search(prepared, *settings)
         ranked = search.ranked(None, portion(report, 0.1, 0.8))
         report(0.8, "testing for one group")
-        work = _Work(prepared, search, ranked, has_groups(prepared, ranked, random))
+        work = _Work(prepared, search, ranked, bool(labels) or has_groups(prepared, ranked, random))
         return _conclude(work, k, portion(report, 0.85, 1.0))
 
 
@@ -185,15 +190,18 @@ def _conclude(work: _Work, asked: int | None, report: Progress) -> FoundSegments
     ranked = work.search.ranked(k, portion(report, 0.0, 0.4))
     chosen, data, result, start = _converged(work, ranked, k, portion(report, 0.4, 1.0))
     verdict, view = verdict_on(chosen, ranked, result, work.has_groups, work.best_k), chosen.view
+    if isinstance(work.search, LabelledSearch):
+        verdict = work.search.judged(verdict, result, data, prepared.rows.weights)
     codes = {name: treatment.codes for name, treatment in prepared.treatments.items() if treatment.codes}
-    described = [treatment for name, treatment in prepared.treatments.items() if name in prepared.values]
+    telling = set(prepared.values) - {result.schema.known and result.schema.known.column}
+    described = [treatment for name, treatment in prepared.treatments.items() if name in telling]
     labels = result.predict(data.iloc[prepared.rows.searched])
     cells = tuple(replace(one.fit.cell, score=-one.score) for one in ranked if one.view is view)
     return FoundSegments(
         result.model,
         replace(result.schema, codes={name: codes[name] for name in result.columns if name in codes}),
         result.params,
-        names=tuple(f"Segment {number + 1}" for number in range(k)),
+        names=work.search.names(k),
         groups=verdict.groups,
         derived=view.derived,
         source_codes={name: codes[name] for recipe in view.derived for name in recipe.sources if name in codes},
@@ -212,17 +220,17 @@ def _conclude(work: _Work, asked: int | None, report: Progress) -> FoundSegments
 def _converged(
     work: _Work, ranked: list[Ranked], k: int, report: Progress
 ) -> tuple[Ranked, pd.DataFrame, Result, Params]:
-    """The best candidate that holds on all the rows, and its start, with the largest component first."""
+    """The best candidate that holds on all the rows, and its start, in the segments' order."""
     order, weights = work.prepared.rows.order, work.prepared.rows.weights
     settings: dict[str, Any] = {"eps1": 1e-3, "eps2": 1e-6 * len(order), "max_iter": 25, "accelerate": True}
     settings |= {"weights": None if weights is None else weights[order]}
     for one in (work.search.refined(one, ranked) for one in ranked if one.k == k):
         data, fit = one.view.columns_of(work.prepared.values), one.fit
         stage = portion(report, 0.0, 1.0, "converging on all rows")
-        by_size = np.argsort(-fit.params.weights.round(6), kind="stable")
-        result = run(fit.model, data.iloc[order], fit.params.reordered(by_size), progress=stage, **settings)
+        numbering = work.search.numbering(fit)
+        result = run(fit.model, data.iloc[order], fit.params.reordered(numbering), progress=stage, **settings)
         if not result.broke_down:
-            return one, data, result, fit.start.reordered(by_size)
+            return one, data, result, fit.start.reordered(numbering)
     raise InputError("The rows are too few or too alike for this many segments. Ask for fewer.")
 
 

@@ -1,16 +1,20 @@
 """Each segment's mean and variance in every column: by the model's own estimates, or from the rows of its table."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from em_core.analysis.misclassification import bch_weights
+from em_core.errors import InputError
 from em_core.families.params import Params
 from em_core.kernels.layout import Floats, Ints
 from em_core.models.fitted import Fitted
 from em_core.progress import pulse
 from em_core.segments.finding import FoundSegments
+from em_core.segments.outside import outside_columns
 from em_core.segments.segmentation import Segmentation
 
 Moments = tuple[np.ndarray, Floats]
@@ -57,22 +61,27 @@ class ModelMoments:
 
 
 class TableMoments:
-    """Of every column that is not left out, with each row shared among the segments by its probabilities."""
+    """Of every column that is not left out, with each row shared among the segments by its probabilities.
+
+    That blurs the segments in a column that had no say in them, so its means are corrected for misclassification.
+    """
 
     def __init__(self, found: FoundSegments) -> None:
         self.found, self.measures = found, [Measure("share")]
-        self._columns: list[tuple[np.ndarray, int]] = []
-        for name, column in found.values.rename(columns=str).items():
+        self._columns: list[tuple[np.ndarray, int, bool]] = []
+        outside = set(outside_columns(found))
+        labels = [found.schema.known.column] if found.schema.known else []
+        for name, column in found.values.drop(columns=labels).rename(columns=str).items():
             pulse()
             treatment = found.treatments[str(name)]
             if treatment.nominal:
                 codes, levels = pd.factorize(column, sort=column.dtype != object)
                 self.measures += [Measure("category", treatment.column, _plain(level)) for level in levels.tolist()]
-                self._columns.append((np.where(codes < 0, np.nan, codes), len(levels)))
+                self._columns.append((np.where(codes < 0, np.nan, codes), len(levels), name in outside))
             elif column.notna().any():
                 values, period = column.to_numpy(float), treatment.period
                 self.measures.append(Measure("mean direction" if period else "mean", treatment.column))
-                self._columns.append((np.exp(2j * np.pi * values / period) if period else values, 0))
+                self._columns.append((np.exp(2j * np.pi * values / period) if period else values, 0, name in outside))
 
     def __call__(self, params: Params, rows: Ints | None = None, counts: Floats | None = None) -> Moments:
         """Over the `rows` of a resample, each drawn `counts` times, or else over those that were fitted."""
@@ -81,9 +90,14 @@ class TableMoments:
             rows = np.flatnonzero(found.data.notna().any(axis=1))
             counts = np.ones(len(rows)) if found.weights is None else found.weights[rows]
         chances = Fitted(found.model, found.schema, params).predict_proba(found.data.iloc[rows])
-        weights = found.merged(chances)[:, : len(found.groups)] * counts[:, None]
+        chances = found.merged(chances)
+        weights = corrected = chances[:, : len(found.groups)] * counts[:, None]
+        with suppress(InputError):
+            corrected = bch_weights(chances, counts)[:, : len(found.groups)] * counts[:, None]
         moments = [(weights.sum(axis=0)[None] / counts.sum(), np.ones((1, weights.shape[1])))]
-        moments += [_weighted(values[rows], levels, weights) for values, levels in self._columns]
+        for values, levels, is_outside in self._columns:
+            means, variances = _weighted(values[rows], levels, weights)
+            moments.append((_corrected(values[rows], levels, corrected, means) if is_outside else means, variances))
         return np.vstack([means for means, _ in moments]), np.vstack([variances for _, variances in moments])
 
     def in_own_units(self, means: np.ndarray) -> Floats:
@@ -106,6 +120,16 @@ def _weighted(values: np.ndarray, levels: int, weights: Floats) -> Moments:
         return shares, shares * (1 - shares)
     means = values @ weights
     return means[None], (np.abs(values[:, None] - means) ** 2 * weights).sum(axis=0)[None]
+
+
+def _corrected(values: np.ndarray, levels: int, weights: Floats, plain: np.ndarray) -> np.ndarray:
+    """Some weights are negative, so a mean is kept within the column's range, or stays `plain` if it has no rows."""
+    if not (seen := ~np.isnan(values)).any():
+        return plain
+    means = _weighted(values, levels, weights)[0].clip(
+        *((0, 1) if levels else (values[seen].min(), values[seen].max()))
+    )
+    return np.where(weights[seen].sum(axis=0) >= 1, means / means.sum(axis=0) if levels else means, plain)
 
 
 def _plain(level: Any) -> Any:

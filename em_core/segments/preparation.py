@@ -15,6 +15,7 @@ from em_core.data.kinds import implied_categories
 from em_core.errors import InputError
 from em_core.findings import Finding
 from em_core.kernels.layout import Floats
+from em_core.limits import MAX_K
 from em_core.progress import pulse
 from em_core.segments.derived import OneOf
 from em_core.segments.dummies import dummies_among
@@ -54,6 +55,7 @@ def prepare_table(
     restored: Collection[str],
     weights: Floats | None,
     random: np.random.Generator,
+    labels: str | None = None,
 ) -> Prepared:
     treatments: dict[str, Treatment] = {}
     columns: dict[str, pd.Series] = {}
@@ -62,6 +64,8 @@ def prepare_table(
         treatments[name] = first_look(table[name], wanted.get(name), weights, name in restored)
         columns[name] = _without(table[name], treatments[name].codes)
     rows = arrange_rows({name: columns[name] for name in _modelled(treatments)}, weights, random)
+    if labels and columns[labels].nunique() <= MAX_K:
+        rows = rows.showing(columns[labels])
     for name in (name for name, treatment in treatments.items() if treatment.how != LEFT_OUT):
         pulse()
         treatments[name] = closer_look(treatments[name], columns[name], rows.searched, name in restored)

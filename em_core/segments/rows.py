@@ -9,7 +9,7 @@ import pandas as pd
 from em_core.kernels.layout import Floats, Ints
 from em_core.progress import pulse
 
-SEARCHED_ROWS = 2000
+SEARCHED_ROWS, ROWS_A_LABEL = 2000, 20
 MANY = 0.2  # of the different rows
 
 
@@ -27,6 +27,11 @@ class Rows:
 
     def keeping(self, flags: np.ndarray) -> "Rows":
         return replace(self, searched=self.searched[flags])
+
+    def showing(self, labels: pd.Series) -> "Rows":
+        """With some rows of every label among the searched ones, however rare it is."""
+        labelled = pd.Series(self.order).groupby(labels.to_numpy()[self.order]).head(ROWS_A_LABEL)
+        return replace(self, searched=np.append(self.searched, labelled[~labelled.isin(self.searched)]))
 
 
 def arrange_rows(columns: dict[str, pd.Series], weights: Floats | None, random: np.random.Generator) -> Rows:

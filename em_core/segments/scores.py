@@ -59,8 +59,8 @@ class Scores:
         for unfit in self.cells.set_aside:
             for name in (name for name, source in self.cells.sources.items() if source == unfit.column):
                 gaps[name][unfit.rows] = False
-        derived = {name for recipe in self.segmentation.derived for name in recipe.names}
-        return {name: flags for name, flags in gaps.items() if flags.any() and name not in derived}
+        modelled = set(self.segmentation.columns).difference(*(recipe.names for recipe in self.segmentation.derived))
+        return {name: flags for name, flags in gaps.items() if flags.any() and name in modelled}
 
     def counts(self, weights: np.ndarray | None = None) -> np.ndarray:
         """The rows that have each label, or the sum of their `weights`."""

@@ -117,6 +117,13 @@ class Search:
             self._entries[k, view] = [Entry(view, fit, Partition(self.space, fit.labels)) for fit in fits]
         return self._entries[k, view]
 
+    def numbering(self, fit: Fit) -> Ints:
+        """The order of the segments: the largest first."""
+        return np.argsort(-fit.params.weights.round(6), kind="stable")
+
+    def names(self, k: int) -> tuple[str, ...]:
+        return tuple(f"Segment {number + 1}" for number in range(k))
+
     def refined(self, one: Ranked, ranked: list[Ranked]) -> Ranked:
         """With each of its view's refinements for which BIC is decisive, if the partition is no worse for it."""
         view, random = one.view, np.random.default_rng(self.seed)

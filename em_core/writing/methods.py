@@ -7,6 +7,7 @@ from em_core.engine.result import Result
 from em_core.families.structures import structure_named
 from em_core.segments.derived import Summary
 from em_core.segments.finding import FoundSegments
+from em_core.segments.outside import outside_columns
 from em_core.wording import counted, listed
 
 _SEARCH = (
@@ -15,6 +16,14 @@ _SEARCH = (
     "agreement of its partition with the others' (the adjusted Rand index of Hubert and Arabie, 1985), by an "
     "integrated completed likelihood (Biernacki, Celeux and Govaert, 2000) and by the balance of its sizes. The rows "
     "were also tested against a single group."
+)
+_LABELLED = (
+    "Rows with a known label were held in their own component while mixtures were fitted by the EM algorithm "
+    "(Dempster, Laird and Rubin, 1977){sample}. The covariance structure was chosen by BIC."
+)
+_CORRECTED = (
+    "Means of the columns that were not modelled are corrected for misclassification (Bolck, Croon and Hagenaars, "
+    "2004)."
 )
 _GAPS = "Missing values were left out of the likelihood, on the assumption that they are missing at random."
 
@@ -33,10 +42,11 @@ def segment_methods(found: FoundSegments) -> str:
         transformed and f"We applied a Box-Cox transform to {counted(transformed, 'skewed column')}.",
         *(f"The columns were reduced to {counted(len(one.names), 'principal component')}." for one in summarised),
         found.data.isna().any(axis=None) and _GAPS,
-        _SEARCH.format(least=tried.min(), most=tried.max(), sample=sample),
+        (_LABELLED if found.schema.known else _SEARCH).format(least=tried.min(), most=tried.max(), sample=sample),
         k != found.best_k and f"This favoured {counted(found.best_k, 'segment')}, and the analyst asked for {k}.",
         f"The chosen fit was then iterated on all the rows. {_about(result)}",
         k > 1 and "Each row was assigned to its most probable component.",
+        k > 1 and bool(outside_columns(found)) and _CORRECTED,
         _software(found.seed),
     ]
     return " ".join(sentence for sentence in sentences if isinstance(sentence, str))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 import em_core as em
-from em_core.segments import DESCRIBE_ONLY, Profiles, written
+from em_core.segments import DESCRIBE_ONLY, Profiles, outside_columns, written
 from em_core.wording import capitalised, percent
 from em_explorer.pictures.palette import NEUTRAL, colour
 
@@ -90,8 +90,11 @@ def _tabled(profiles: Profiles) -> list[int]:
 
 def about_profiles(profiles: Profiles) -> str:
     noun, columns = profiles.segmentation.noun, telling_measures(profiles)
+    found = profiles.segmentation
+    is_corrected = isinstance(found, em.FoundSegments) and len(found.names) > 1 and bool(outside_columns(found))
     notes = [
         f"Means and shares, in which a doubtful row counts partly in each {noun}.",
+        is_corrected and "Columns that only describe are corrected for the rows that are misplaced.",
         len(profiles.segmentation.names) > 1 and "Red is above the whole, and purple below.",
         len(columns) > MOST_COLUMNS and f"These are {MOST_COLUMNS} of {len(columns):,} columns.",
         max(map(len, columns.values())) > MOST_LEVELS and f"A column shows its {MOST_LEVELS} commonest categories.",

@@ -45,14 +45,19 @@ def show_odds_ratios(
             "a category is compared with its first level."
         )
         st.caption(f"{markdown_text(meaning)} {_method(errors)}")
+        if not np.isfinite(table.high).all():
+            st.caption("Where a covariate rules a component out, the odds have no limit, and no ratio is given.")
 
 
 def _numbers(table: pd.DataFrame, heading: str) -> dict[str, list[str]]:
     ends = list(zip(table.low, table.high, strict=True))
     return {
-        heading: [_written(value, high - low) for value, (low, high) in zip(table.estimate, ends, strict=True)],
+        heading: [
+            _written(value, high - low) if np.isfinite(high - low) else "–"
+            for value, (low, high) in zip(table.estimate, ends, strict=True)
+        ],
         "95% interval": [
-            f"{_written(low, high - low)} to {_written(high, high - low)}" if np.isfinite(high - low) else "no limit"
+            f"{_written(low, high - low)} to {_written(high, high - low)}" if np.isfinite(high - low) else "–"
             for low, high in ends
         ],
         "p": list(map(p_value, table.p)),

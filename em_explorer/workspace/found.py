@@ -33,11 +33,13 @@ class Found:
             return dataset
         weight_column = None if weights is None else max(segments.columns, key=len) + " (row weights)"
         frame = data if weight_column is None else data.assign(**{weight_column: weights})
-        made_from = (dataset.digest, self.arguments | {"k": None}, segments.columns, segments.derived)
+        made_from = (dataset.digest, self.arguments | {"k": None}, list(data), segments.derived)
         digest = hashlib.sha256(repr(made_from).encode()).hexdigest()
         details: dict[str, Any] = {"restore_codes": segments.columns, "k": dataset.k, "groups": dataset.groups}
         contents = Contents(frame, frame, file_digest=digest)
-        return Dataset(f"{dataset.name}, as modelled", contents, segments.columns, families, weight_column, **details)
+        return Dataset(
+            f"{dataset.name}, as modelled", contents, tuple(data.columns), families, weight_column, **details
+        )
 
 
 def current_found() -> Found | None:
@@ -46,6 +48,7 @@ def current_found() -> Found | None:
     table = dataset.contents.values
     treated = {name: how for name, how in wanted.treat.items() if name in table and name != dataset.weight_column}
     settings = {"covariance": wanted.covariance, "noise": wanted.noise, "seed": wanted.seed}
+    settings["labels"] = wanted.labels if wanted.labels in table and wanted.labels != dataset.weight_column else None
     identity = hashlib.sha256(repr((dataset.digest, treated, settings)).encode()).hexdigest()[:16]
 
     def search(progress: Progress) -> Found:

@@ -27,6 +27,7 @@ class Overrides:
     covariance: Structure | None = None
     noise: bool = False
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 0
+    labels: str | None = None
     largest_k: K | None = None
     structures: tuple[Structure, ...] = ()
     prior: bool = False

@@ -78,3 +78,14 @@ def test_a_link_carries_covariates_and_the_folded_settings_change_them(visit):
     expect(player.panel("lines")).to_be_visible()
     choose(page, "Known labels", "age")
     expect(page.get_by_role("alert")).to_contain_text("over 50 different labels")
+
+
+def test_on_segments_a_column_of_labels_names_them_and_another_gives_their_odds(visit):
+    page = visit("/segments")
+    choose(page, "Data", "enguins")
+    settle(page)
+    page.get_by_text("More settings").click()
+    choose(page, "Known labels", "species")
+    expect(page.get_by_text("Three segments named by “species”")).to_be_visible()
+    expect(page.get_by_text("In 10-fold cross-validation")).to_be_visible()
+    expect(open_tab(page, "Covariates")).to_contain_text("odds against Adelie")

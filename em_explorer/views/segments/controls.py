@@ -27,6 +27,16 @@ def segment_controls(page: str, dataset: Dataset) -> None:
             format_func=lambda code: code if code == AUTOMATIC else structure_name(code),
             **bound(page, "covariance"),
         )
+        columns = [name for name in dataset.contents.values if name != dataset.weight_column]
+        about = "A column with some or all rows' segments filled in. Its labels name the segments, and pin those rows."
+        offered = list(dict.fromkeys([AUTOMATIC, *columns, overrides().labels or AUTOMATIC]))
+        st.selectbox(
+            "Known labels",
+            offered,
+            format_func=lambda name: "None" if name == AUTOMATIC else name,
+            help=about,
+            **bound(page, "labels"),
+        )
         about = "An even scatter takes the outliers, so they do not bend the segments. They are labelled Noise."
         st.toggle("Set outliers aside as noise", help=about, **bound(page, "noise"))
         st.number_input("Seed of the search", 0, MAX_SEED, **bound(page, "seed"))
