@@ -1,7 +1,8 @@
 PORT ?= 8501
 PYTHON ?= python3
 BIN := .venv/bin
-QUICK := tests/test_imports.py tests/kernels tests/lessons tests/engine/test_contract.py
+QUICK := tests/test_imports.py tests/engine/test_contract.py tests/lessons tests/pages/test_projects.py \
+	tests/kernels --ignore tests/kernels/test_cache.py
 
 .PHONY: run test lint quick lowest bench chromium
 

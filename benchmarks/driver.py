@@ -25,10 +25,25 @@ new MutationObserver(() => {
   if (shown && !shown.reported) reportTraceback((shown.reported = shown.textContent));
 }).observe(document, { childList: true, subtree: true });
 """
-_LIST_SOCKETS = """
+# Streamlit shows that it is running only once the server says so, which on a busy machine can be much later.
+_WATCH_SOCKETS = """
+const RERUN = 0x5a; // the first byte of that request
 window.sockets = [];
-window.WebSocket = class extends WebSocket { constructor(...given) { super(...given); sockets.push(this); } };
+window.WebSocket = class extends WebSocket {
+  constructor(...given) {
+    super(...given);
+    sockets.push(this);
+    for (const name of ["message", "close"]) this.addEventListener(name, () => (window.heardAt = performance.now()));
+  }
+  send(bytes) {
+    if (bytes[0] === RERUN) window.heardAt = Infinity;
+    super.send(bytes);
+  }
+};
 """
+# By the page's own clock, so that controls which send their value after a pause have done so.
+_IS_ANSWERED = """(since) => performance.now() > Math.max(since + 250, (window.heardAt ?? 0) + 50)
+  && document.querySelector('[data-testid="stApp"][data-test-script-state="notRunning"]') !== null"""
 
 
 @contextmanager
@@ -94,8 +109,7 @@ def await_workspace(page: Page) -> None:
 
 
 def await_server(page: Page, timeout: float = COMPILING_MS) -> None:
-    page.wait_for_timeout(250)
-    page.wait_for_selector('[data-testid="stApp"][data-test-script-state="notRunning"]', timeout=timeout)
+    page.wait_for_function(_IS_ANSWERED, arg=page.evaluate("performance.now()"), timeout=timeout, polling=25)
 
 
 def choose(page: Page, label: str, option: str) -> None:
@@ -175,7 +189,7 @@ class Visitor:
         self.context.set_default_timeout(PATIENCE_MS)
         self.context.route(lambda url: not url.startswith(f"{address}/"), self._refuse)
         self.context.expose_function("reportTraceback", lambda text: self.faults.append(f"traceback: {text}"))
-        self.context.add_init_script(_WATCH_FOR_TRACEBACKS + _LIST_SOCKETS)
+        self.context.add_init_script(_WATCH_FOR_TRACEBACKS + _WATCH_SOCKETS)
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.faults.append(f"script error: {error.stack or error}"))
 

@@ -17,6 +17,7 @@ SECONDS_BETWEEN_REDRAWS = 0.25
 
 _compilation = em.Compilation()
 _pages_drawn: set[Event] = set()
+_waits_for: dict[int, int] = {}
 
 
 def _compile() -> None:
@@ -36,6 +37,16 @@ def start_compiling() -> None:
 
 
 @contextmanager
+def waiting_for(thread: int) -> Iterator[None]:
+    """Around a page's wait for work that an earlier page began."""
+    _waits_for[get_ident()] = thread
+    try:
+        yield
+    finally:
+        del _waits_for[get_ident()]
+
+
+@contextmanager
 def telling_of_compiling(meanwhile: Callable[[], None]) -> Iterator[None]:
     """Around a page. If the compiler holds it up, say so above it, with progress and whatever `meanwhile` draws."""
     place, page, is_drawn = st.empty(), get_ident(), Event()
@@ -46,7 +57,7 @@ def telling_of_compiling(meanwhile: Callable[[], None]) -> Iterator[None]:
     def tell() -> None:
         bar = None
         while not is_drawn.wait(SECONDS_BETWEEN_REDRAWS) and _compiler.is_alive():
-            if _compilation.holds_up(page):
+            if _compilation.holds_up(_waits_for.get(page, page)):
                 if bar is None:
                     with place.container(key="compiling"):
                         st.info(NOTICE, icon=":material/hourglass_top:")

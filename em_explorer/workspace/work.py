@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from threading import Event
+from threading import Event, get_ident
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -12,6 +12,7 @@ from em_core.errors import InputError
 from em_core.limits import MAX_BYTES_SET_ASIDE
 from em_core.progress import Progress, reporting
 from em_explorer.messages import show_error
+from em_explorer.server.compiling import waiting_for
 from em_explorer.server.internals import Session, Superseded
 from em_explorer.server.memory import bytes_held
 from em_explorer.server.scheduling import give_way
@@ -38,6 +39,7 @@ class _Job:
     progress: tuple[float, str] = (0.0, "")
     ended: Event = field(default_factory=Event)
     watchers: set[object] = field(default_factory=set)
+    thread: int = field(default_factory=get_ident)
     is_dropped: bool = False
     was_cut: bool = False
 
@@ -71,8 +73,9 @@ class _Job:
         self.watchers.add(bar)
         self.was_cut = False
         try:
-            while not self.ended.wait(0.05):
-                bar.show(*self.progress)
+            with waiting_for(self.thread):
+                while not self.ended.wait(0.05):
+                    bar.show(*self.progress)
         finally:
             self._leave(bar)
 
