@@ -120,7 +120,7 @@ PRESETS = {
     "crossing_lines": Preset(
         "Crossing lines",
         "A mixture of regressions: y rises with x in one group, and falls in the other.",
-        starts={"Tilted apart": _lines_start((4, 0.2), (6, -0.1)), "Above and below": _lines_start((7, 0), (3, 0))},
+        starts={"Tilted apart": _lines_start((4, 0.25), (6, -0.15)), "Above and below": _lines_start((7, 0), (3, 0))},
         draw=crossing_lines,
         families=_Y_ON_X,
     ),

@@ -154,6 +154,8 @@ def find_segments(
     segments of those names.
     """
     k, random, frame = _checked_k(k), checks.random_numbers(seed), _as_frame(table)
+    if not isinstance(labels, str | None):
+        raise InputError("Here `labels` is the name of a column of the table, with gaps where no label is known.")
     wanted = {str(name): how for name, how in (treat or {}).items()} | ({labels: "category"} if labels else {})
     restored = [restore_codes] if isinstance(restore_codes, str) else list(map(str, restore_codes))
     if unknown := [name for name in (*wanted, *restored) if name not in frame]:

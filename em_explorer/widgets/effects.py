@@ -15,7 +15,8 @@ from em_explorer.widgets.figures import show_figure
 
 def show_coefficients(errors: em.StandardErrors, names: Sequence[str]) -> None:
     table = coefficients(errors)
-    heads = {"Column": table.column, "Component": np.take(names, table.component), "Term": table.term}
+    terms = table.term if table.column.nunique() == 1 else table.column + ": " + table.term
+    heads = {"Line": np.take(names, table.component), "Term": terms}
     st.dataframe(pd.DataFrame(heads | _numbers(table, "Coefficient")), hide_index=True, width="content")
     st.caption(_method(errors))
 

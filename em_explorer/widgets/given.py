@@ -13,14 +13,15 @@ from em_core.wording import quoted
 from em_explorer.messages import show_error
 from em_explorer.widgets.controls import Controls
 from em_explorer.widgets.terms import meaning
-from em_explorer.workspace.dataset import set_dataset
+from em_explorer.workspace.dataset import current_dataset, set_dataset
 from em_explorer.workspace.widget_state import showing
 
 PINNING, ERROR = "pinning", "given-error"
 
 
 def given_settings(controls: Controls) -> None:
-    dataset = controls.dataset
+    if not _is_the_table(dataset := controls.dataset):
+        return
     kinds = {str(name): dtype.kind for name, dtype in dataset.values.dtypes.items()}
     offered = [name for name, kind in kinds.items() if kind != "M" and name != dataset.weight_column]
     regressed, known = _column_with(dataset, em.Regression), _column_with(dataset, em.Known)
@@ -75,7 +76,8 @@ def given_settings(controls: Controls) -> None:
 
 def is_pinning(dataset: Dataset) -> bool:
     """Whether a click on a point pins it. Labels come from clicks or from a column, not from both."""
-    return bool(dataset.pins or st.session_state.get(PINNING)) and _column_with(dataset, em.Known) is None
+    wanted = bool(dataset.pins or st.session_state.get(PINNING)) and _is_the_table(dataset)
+    return wanted and _column_with(dataset, em.Known) is None
 
 
 def pin_rows(controls: Controls, result: em.Result) -> Callable[[dict[int, int]], None]:
@@ -93,6 +95,11 @@ def pin_rows(controls: Controls, result: em.Result) -> Callable[[dict[int, int]]
                 controls.change(start=start)
 
     return pin
+
+
+def _is_the_table(dataset: Dataset) -> bool:
+    """The columns that Segments hands to Fit are its own to choose."""
+    return dataset.digest == current_dataset().digest
 
 
 def _column_with(dataset: Dataset, kind: type) -> str | None:

@@ -89,3 +89,5 @@ def test_on_segments_a_column_of_labels_names_them_and_another_gives_their_odds(
     expect(page.get_by_text("Three segments named by “species”")).to_be_visible()
     expect(page.get_by_text("In 10-fold cross-validation")).to_be_visible()
     expect(open_tab(page, "Covariates")).to_contain_text("odds against Adelie")
+    page.get_by_role("button", name="Watch EM find these").click()
+    expect(Player(page).panel("scatter")).to_be_visible()

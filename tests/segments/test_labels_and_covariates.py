@@ -27,6 +27,8 @@ def test_a_few_labels_name_the_segments_and_pin_their_rows(tmp_path):
     assert found.with_k(4).names == (*found.names, "Segment 4")
     with pytest.raises(em.InputError, match="3 labels, which need a segment each"):
         found.with_k(2)
+    with pytest.raises(em.InputError, match="name of a column"):
+        em.find_segments(table, labels=labels)
 
 
 def test_a_column_that_only_the_labels_relate_to_is_used_and_accuracy_is_not_flattered():

@@ -45,6 +45,9 @@ ABOUT = (
 
 def journal_tab(found: Found) -> None:
     segments = found.segments
+    if segments.schema.known:
+        st.markdown("This table compares numbers of classes from 1 up, and your known labels have set the number.")
+        return
     if (view := compute("journal-view", found.identity, lambda _: segments.own_view())) is None:
         return
     (model, data), weights, seed = view, segments.weights, segments.seed

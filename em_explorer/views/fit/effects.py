@@ -11,8 +11,8 @@ from em_explorer.workspace.work import compute
 
 def effects_tab(run: Run) -> None:
     result, dataset = run.result, run.dataset
-    if not result.converged or result.still_climbing or run.settings.fixed:
-        st.markdown("Intervals describe a summit of L, so they need a run that converges with nothing held fixed.")
+    if not result.converged or result.still_climbing or run.settings.fixed or run.settings.variant == "hard":
+        st.markdown("Intervals describe a summit of L. They need a run that reaches one, with nothing held fixed.")
         return
     errors = compute(
         "fit-errors",
