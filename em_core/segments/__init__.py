@@ -6,7 +6,6 @@ from em_core.segments.outside import compared, outside_columns, with_covariates
 from em_core.segments.plane import Plane
 from em_core.segments.profiles import Profiles
 from em_core.segments.scores import Scores
-from em_core.segments.search import METHOD
 from em_core.segments.segmentation import LONGEST_NAME
 from em_core.segments.sentences import describe, written
 from em_core.segments.treatments import DESCRIBE_ONLY, LEFT_OUT, TREATMENTS, Treatment

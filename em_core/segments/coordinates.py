@@ -39,7 +39,7 @@ def line_of(values: Floats, treatment: Treatment) -> Line:
     low, high = seen[[outer, -1 - outer] if seen[outer] < seen[-1 - outer] else [0, -1]].tolist()
     power = treatment.power if treatment.pile is None else None
     shift = -low if power is None else treatment.shift
-    line = Line(low, high, power, shift, high + shift, 1.0)
+    line = Line(low, high, power, shift, high + shift, 1.0, treatment.levels)
     return replace(line, unit=float(line(seen).std()))
 
 
@@ -70,7 +70,13 @@ def _scored(column: pd.Series, treatment: Treatment) -> tuple[Scale, Floats, Flo
     """A column's scale, its scores with 0 in gaps, and the variance that is hidden in each."""
     pulse()
     scale: Any
-    if treatment.nominal:
+    if treatment.levels:
+        values, hidden = (
+            column.astype(object).map({level: at for at, level in enumerate(treatment.levels)}).to_numpy(float),
+            0.0,
+        )
+        scale = line_of(values, treatment)
+    elif treatment.nominal:
         codes, levels = pd.factorize(column)
         values, hidden = np.where(codes < 0, np.nan, codes), BETWEEN_LEVELS**2 / 12
         scale = Dummies(tuple(map(spelled, levels.tolist())), (0.0,) * len(levels))

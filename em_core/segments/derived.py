@@ -9,7 +9,7 @@ import numpy as np
 from em_core.errors import InputError
 from em_core.kernels.layout import Floats
 from em_core.progress import pulse
-from em_core.segments.scales import Dummies, Scale
+from em_core.segments.scales import Circle, Scale
 
 CELLS_AT_ONCE = 2_000_000
 
@@ -92,9 +92,9 @@ Recipe = Bands | OffThePile | OneOf | Summary
 
 
 def levels_in(recipe: Recipe) -> dict[str, tuple[str, ...]]:
-    """The sources that are categories, which the recipe takes as positions among these levels."""
+    """The sources that hold labels, which the recipe takes as positions among these levels."""
     scaled = zip(recipe.sources, recipe.scales, strict=True) if isinstance(recipe, Summary) else ()
-    return {source: scale.levels for source, scale in scaled if isinstance(scale, Dummies)}
+    return {source: scale.levels for source, scale in scaled if not isinstance(scale, Circle) and scale.levels}
 
 
 def free_name(name: str, taken: Collection[str]) -> str:

@@ -8,7 +8,6 @@ import pandas as pd
 
 from em_core import checks
 from em_core.analysis.choosing.choice import Choice
-from em_core.analysis.choosing.separation import APART
 from em_core.analysis.choosing.verdict import Verdict
 from em_core.caching import cached_property
 from em_core.data.columns import checked_weights, named_columns
@@ -45,14 +44,10 @@ class _Work:
     ranked: list[Ranked]
     has_groups: bool
 
-    @cached_property
+    @property
     def best_k(self) -> int:
-        """Gaps come first: if the partition with the most evidence has one around every segment, its K is taken."""
-        sound = [one for one in self.ranked if one.k > 1 and one.fit.sound and one.view.wanted]
-        if not (self.has_groups and sound):
-            return self.search.ks[0]
-        clearest = max(sound, key=lambda one: one.evidence)
-        return (clearest if clearest.evidence > 0 and clearest.partition.separations.min() >= APART else sound[0]).k
+        several = (one.k for one in self.ranked if self.has_groups and one.k > 1 and one.fit.sound)
+        return next(several, self.search.ks[0])
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -189,6 +184,8 @@ def _as_frame(table: Any) -> pd.DataFrame:
 
 def _conclude(work: _Work, asked: int | None, report: Progress) -> FoundSegments:
     prepared, k = work.prepared, asked or work.best_k
+    if k > (distinct := len(prepared.sample.drop_duplicates())):
+        raise InputError(f"There are only {counted(distinct, 'different row')}, too few for {k} segments.")
     ranked = work.search.ranked(k, portion(report, 0.0, 0.4))
     chosen, data, result, start = _converged(work, ranked, k, portion(report, 0.4, 1.0))
     verdict, view = verdict_on(chosen, ranked, result, work.has_groups, work.best_k), chosen.view

@@ -16,7 +16,7 @@ NAMED = 2  # columns an axis
 class Plane:
     """`points` (n, 2) are the table's `rows`, in standard deviations within a segment, and `labels` their segments.
 
-    `axes` names, for each axis, the columns of numbers that follow it most closely, with their rank correlations.
+    `axes` names, for each axis, the columns or labels that follow it most closely, with their rank correlations.
     """
 
     rows: Ints
@@ -32,7 +32,7 @@ def separating_plane(partition: Partition, sample: pd.DataFrame, labels: Ints) -
     directions = eigh(between + 1e-6 * total @ total / total.trace(), partition.within)[1][:, :-3:-1]
     places = np.zeros((len(points), 2))
     places[:, : directions.shape[1]] = points @ directions
-    ranks = sample.select_dtypes("number").rank()
+    ranks = pd.get_dummies(sample, prefix_sep=": ").astype(float).rank()
     scores = ((ranks - ranks.mean()) / ranks.std(ddof=0)).fillna(0)
     axes = []
     for axis in places.T:

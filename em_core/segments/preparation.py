@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ from em_core.segments.dummies import dummies_among
 from em_core.segments.relatedness import related_columns
 from em_core.segments.rows import Rows, arrange_rows
 from em_core.segments.treatments import LEFT_OUT, ORDERED, Treatment, about_codes, closer_look, first_look
-from em_core.segments.valleys import has_valley
+from em_core.segments.valleys import valley_in
 from em_core.wording import counted, first_few, quoted
 
 MOST_COLUMNS_IN_A_TOTAL = 40
@@ -121,7 +122,7 @@ def _redundant(sample: pd.DataFrame, treatments: dict[str, Treatment]) -> dict[s
     free = [treatments[str(name)] for name in sample if not treatments[str(name)].chosen]
     kinds = {treatment.column: "category" for treatment in free if treatment.how == "category"}
     redundant = {name: [other] for name, other in implied_categories(sample, kinds).items()}
-    numbers = [treatment.column for treatment in free if treatment.how in ORDERED]
+    numbers = [treatment.column for treatment in free if treatment.how in ORDERED and not treatment.nominal]
     if 1 < len(numbers) <= MOST_COLUMNS_IN_A_TOTAL:
         # The last of a dependent set is dropped, and a total is the one that has most in common with the others.
         numbers = list(sample[numbers].corr().abs().sum().round(6).sort_values(kind="stable").index)
@@ -132,7 +133,7 @@ def _redundant(sample: pd.DataFrame, treatments: dict[str, Treatment]) -> dict[s
 
 
 def _informative(sample: pd.DataFrame, treatments: dict[str, Treatment]) -> tuple[set[str], set[str]]:
-    related = related_columns(sample, {str(name) for name in sample if treatments[str(name)].how == "category"})
+    related = related_columns(sample, {str(name) for name in sample if treatments[str(name)].nominal})
     gapped = set()
     for treatment in (treatments[str(name)] for name in sample):
         if treatment.how not in ("category", "rating"):
@@ -144,7 +145,8 @@ def _informative(sample: pd.DataFrame, treatments: dict[str, Treatment]) -> tupl
                 values = (
                     turned - turned[np.diff(turned, prepend=turned[-1] - treatment.period).argmax()]
                 ) % treatment.period
-            if has_valley(values) or (treatment.how == "skewed" and has_valley(values, partial(_box_cox, treatment))):
+            scales: list[Any] = [np.asarray, partial(_box_cox, treatment)]
+            if any(valley_in(values, scale) is not None for scale in scales[: 1 + (treatment.how == "skewed")]):
                 gapped.add(treatment.column)
     return related, gapped
 

@@ -13,7 +13,10 @@ BETWEEN_LEVELS = 2.0  # so that an even category of two levels has a standard de
 
 @dataclass(frozen=True)
 class Line:
-    """Numbers, held between `low` and `high`, Box-Cox transformed as (x + shift) / scale, and measured in `unit`s."""
+    """Numbers, held between `low` and `high`, Box-Cox transformed as (x + shift) / scale, and measured in `unit`s.
+
+    With `levels`, the numbers are positions among them.
+    """
 
     low: float
     high: float
@@ -21,6 +24,7 @@ class Line:
     shift: float
     scale: float
     unit: float
+    levels: tuple[str, ...] = ()
     means: tuple[float] = (0.0,)
     kind: Literal["line"] = "line"
 

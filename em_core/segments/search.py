@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import entropy
 
+from em_core.analysis.choosing.separation import APART
 from em_core.caching import cached_property
 from em_core.engine.starts import Starter
 from em_core.kernels.layout import Ints
@@ -23,18 +24,11 @@ from em_core.segments.preparation import Prepared
 from em_core.segments.starts import FirstPartitions
 from em_core.segments.views import View, views_of
 
-METHOD = (
-    "Mixtures with spherical, shared and free covariances were fitted by EM to the columns and to their leading "
-    "principal components, from several starts, for each number of segments. Unless the partition with the best "
-    "integrated completed likelihood (Biernacki, Celeux and Govaert, 2000) had a gap around every segment, the number "
-    "was chosen by a score that adds three things: that likelihood, the evenness of the segments' sizes, and the mean "
-    "adjusted Rand index (Hubert and Arabie, 1985) with the other partitions. More than one segment was reported only "
-    "if the rows showed a gap, or a mixture had a lower BIC than a single Gaussian copula (Hoff, 2007)."
-)
-
-USUAL_K, MOST_OVERLAPPING, ROWS_A_SEGMENT = 9, 12, 5
+USUAL_K, EVERY_K_UP_TO, ROWS_A_SEGMENT = 9, 12, 5
 LEADING = 2  # the Ks, and the starts for each, that a costly view gets
 EVIDENCE, BALANCE = 0.5, 0.5  # their weights in the score, beside the agreement's 1
+GAPS = 0.1  # the bonus for the K of the best-evidenced partition with a gap around every segment
+UNEVEN = -0.25  # a balance, as of two segments of 84% and 16%; below it, gaps may only cut off outliers
 NEAR_TIE = 0.02  # in the score: it goes to the model that is truer to the columns
 DECISIVE = 10.0  # in BIC (Kass and Raftery, 1995)
 
@@ -81,9 +75,7 @@ class Search:
             if (evidence := Partition(self.space, self._first.ward(k)).evidence) > best:
                 best, peak = evidence, k
             k += 1
-        return [
-            k for k in range(1, most + 1) if k <= min(max(USUAL_K, peak + 1), MOST_OVERLAPPING) or abs(k - peak) <= 1
-        ]
+        return [k for k in range(1, most + 1) if k <= min(max(USUAL_K, peak + 1), EVERY_K_UP_TO) or abs(k - peak) <= 1]
 
     def ranked(self, asked: int | None, report: Progress) -> list[Ranked]:
         """Best first. A costly view is fitted only for the Ks that lead in the others, and for the one `asked` for."""
@@ -138,7 +130,7 @@ class Search:
 
 
 def _scored(entries: list[Entry]) -> list[Ranked]:
-    """The fits of each K above 1 share a vote of 1/K."""
+    """The fits of each K above 1 share a vote of 1/K. That favours few segments, so gaps between more earn a bonus."""
     ks = np.array([entry.fit.cell.k for entry in entries])
     agree, votes = agreements(np.array([entry.fit.labels for entry in entries])), (ks > 1) / ks / np.bincount(ks)[ks]
     scored = []
@@ -150,4 +142,10 @@ def _scored(entries: list[Entry]) -> list[Ranked]:
         )
         score = agreement + EVIDENCE * np.arcsinh(evidence) + BALANCE * balance - NEAR_TIE * entry.view.is_partial
         scored.append(Ranked(*entry, agreement, peers.mean() if len(peers) else 0.0, evidence, balance, score))
-    return scored
+    by_evidence = sorted(scored, key=lambda one: -one.evidence)
+    parted = next((one.k for one in by_evidence if one.k > 1 and _has_gaps(one)), None)
+    return [replace(one, score=one.score + GAPS) if one.k == parted else one for one in scored]
+
+
+def _has_gaps(one: Ranked) -> bool:
+    return one.evidence > 0 and one.balance > UNEVEN and one.partition.separations.min() >= APART

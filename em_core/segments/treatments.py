@@ -11,6 +11,7 @@ from em_core.data.codes import missing_codes
 from em_core.data.kinds import column_kind
 from em_core.errors import InputError
 from em_core.kernels.layout import Floats, Ints
+from em_core.segments.valleys import valley_in
 from em_core.wording import listed, number, percent, quoted
 
 DESCRIBE_ONLY, LEFT_OUT = "describe only", "left out"
@@ -39,7 +40,7 @@ class Treatment:
 
     `codes` are read as gaps. A `pile` is an end value that many rows share, and is modelled apart from the others. A
     skewed column is Gaussian on the Box-Cox scale of `power` and `shift`, and an angle turns once in a `period`. A
-    `nominal` column's values have no order, whether or not it is modelled.
+    `nominal` column holds labels, whether or not it is modelled. Those of a rating are its `levels`, in order.
     """
 
     column: str
@@ -52,6 +53,7 @@ class Treatment:
     shift: float = 0.0
     period: float | None = None
     nominal: bool = False
+    levels: tuple[str, ...] = ()
 
     @property
     def modelled(self) -> bool:
@@ -89,7 +91,7 @@ def closer_look(treatment: Treatment, whole: pd.Series, searched: Ints, restore_
     if not treatment.modelled:
         usual = replace(treatment, how="category" if treatment.nominal else "measurement", chosen=False)
         return replace(closer_look(usual, whole, searched, restore_codes).set_aside(treatment.why), chosen=True)
-    treatment = _by_values(treatment, column, restore_codes)
+    treatment = _by_values(treatment, whole, column, restore_codes)
     if treatment.power is None:
         return treatment
     # The transform must also take the lowest value of the rows that are not searched.
@@ -99,7 +101,9 @@ def closer_look(treatment: Treatment, whole: pd.Series, searched: Ints, restore_
     return replace(treatment, shift=float(column[column > lowest].min() - 2 * lowest))
 
 
-def _by_values(treatment: Treatment, column: pd.Series, restore_codes: bool) -> Treatment:
+def _by_values(treatment: Treatment, whole: pd.Series, column: pd.Series, restore_codes: bool) -> Treatment:
+    if treatment.how == "category" and not treatment.chosen and (levels := _ordered_labels(whole)):
+        return replace(treatment, how="rating", why="Its labels have an order.", levels=levels)
     if treatment.how == "category" or (treatment.chosen and treatment.how not in ("skewed", "angle")):
         return treatment
     values = np.sort(column.dropna().to_numpy(float))
@@ -122,6 +126,20 @@ def _by_values(treatment: Treatment, column: pd.Series, restore_codes: bool) -> 
     if repeats and len(distinct) <= MOST_RATINGS:
         return replace(treatment, how="rating", why=f"It has only {len(distinct)} values, in order.")
     return _measurement(treatment, values, distinct, counts, restore_codes)
+
+
+def _ordered_labels(column: pd.Series) -> tuple[str, ...]:
+    """Those of an ordered category, or that each begin with a number of their own, as "1 Never" and "18–24" do."""
+    labels = column.dropna().drop_duplicates()
+    if not (2 < len(labels) <= MOST_RATINGS and all(isinstance(label, str) for label in labels)):
+        return ()
+    if getattr(column.dtype, "ordered", False):
+        return tuple(labels.sort_values())
+    places = labels.astype("str").str.extract(r"^(\d+)(?![\d,.]\d)", expand=False).astype(float).to_numpy()
+    is_ordered = (
+        np.isfinite(places).all() and len(set(places)) == len(places) and not _CODE_NAME.search(str(column.name))
+    )
+    return tuple(labels.iloc[places.argsort()]) if is_ordered else ()
 
 
 def _tails_off(counts: np.ndarray) -> bool:
@@ -161,13 +179,15 @@ def _stand_far(others: Floats) -> bool:
 
 
 def _transformed(treatment: Treatment, values: Floats) -> Treatment:
-    """By Box and Cox's (1964) profile likelihood. A column that reaches zero is first moved clear of it."""
+    """By Box and Cox's (1964) profile likelihood, with a mean on each side of any valley: a far group is no tail.
+
+    A column that reaches zero is first moved clear of it.
+    """
     shift = 0.0 if values[0] > 0 else float(np.quantile(values[values > values[0]] - values[0], 0.1) - values[0])
-    logs = np.log(values + shift)
-    relative = np.exp(logs - logs.mean())
-    return replace(
-        treatment, how="skewed", power=min(POWERS, key=lambda power: boxcox(relative, power).var()), shift=shift
-    )
+    logs, valley = np.log(values + shift), valley_in(values)
+    sides = np.split(np.exp(logs - logs.mean()), [] if valley is None else np.searchsorted(values, [valley]))
+    power = min(POWERS, key=lambda power: sum(len(side) * boxcox(side, power).var() for side in sides))
+    return replace(treatment, how="skewed", power=power, shift=shift)
 
 
 def about_codes(treatment: Treatment) -> str:

@@ -168,7 +168,7 @@ def _family(treatment: Treatment, whole: pd.Series, sample: pd.Series) -> Any:
         has_extra_zeros = counts.get(1, 0) < min(counts.get(0, 0), counts[counts.index > 1].max())
         return "zero_inflated_poisson" if has_extra_zeros else "negative_binomial"
     if treatment.how in ("category", "rating"):
-        return Categorical(levels=Categorical().for_column(treatment.column, whole).levels)
+        return Categorical(levels=treatment.levels or Categorical().for_column(treatment.column, whole).levels)
     if treatment.period:
         return VonMises(period=treatment.period)
     if treatment.power is None:

@@ -211,3 +211,24 @@ def test_any_table_and_any_k_that_the_rows_allow_get_an_answer(n, columns, gaps,
     assert len(found.names) == (k or found.best_k)
     assert found.score(table).placed[found.data.notna().any(axis=1)].all()
     assert "nan" not in " ".join([str(found.verdict), *describe(em.profile(found))])
+
+
+def test_a_small_far_group_is_not_taken_for_a_long_tail():
+    rows = random().normal(20 + 9 * (np.arange(120) % 4 == 0)[:, None], size=(120, 2))
+    found = em.find_segments(rows)
+    assert (len(found.names), found.model.tails, found.treatments["x1"].how) == (2, "gaussian", "measurement")
+
+
+def test_numbered_labels_are_ratings():
+    labels, words = np.arange(300) % 2, np.array(["1 Never", "2 Seldom", "3 Often", "10 Always"])
+    answers = np.clip(random().normal(0.5 + 2 * labels[:, None], 0.8, (300, 6)).round(), 0, 3).astype(int)
+    table = pd.DataFrame(words[answers]).add_prefix("q")
+    found = em.find_segments(table)
+    assert found.treatments["q0"].levels == tuple(words)
+    assert agreement(em.load_model(em.save_model(found)), table, labels) > 0.95
+    assert found.plane.axes[0]
+
+
+def test_more_segments_than_different_rows_are_refused_with_the_reason():
+    with pytest.raises(em.InputError, match="only 2 different rows"):
+        em.find_segments(np.eye(2), 9)
