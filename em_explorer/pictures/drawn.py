@@ -39,12 +39,12 @@ class DrawnRows:
         return replace(self, data=self.data.iloc[chosen], frequencies=frequencies, **arrays)
 
 
-def drawn_rows(result: em.Fitted, dataset: Dataset) -> DrawnRows:
+def drawn_rows(result: em.Fitted, dataset: Dataset, most: int = MOST_POINTS) -> DrawnRows:
     """Rows that are empty or have no weight took no part in the fit, and are left out."""
     data, weights = dataset.data, dataset.weights
     used = data[list(result.columns)].notna().any(axis=1).to_numpy()
     rows = np.flatnonzero(used if weights is None else used & (weights > 0))
-    most = min(MOST_POINTS, max(MOST_CELLS // max(len(result.columns), result.model.k), 1000))
+    most = min(most, max(MOST_CELLS // max(len(result.columns), result.model.k), 1000))
     sampled = len(rows) > most
     rows = rows[sampled_rows(len(rows), most)]
     data = data.iloc[rows]

@@ -63,7 +63,9 @@ def mixture_panel(
     data = _mixture_data(result, dataset, drawn, projection, progress)
     if "responsibilities" not in entries and not _browser_can_colour(result, drawn):
         at = _responsibilities(result, drawn)
-        data["responsibilities"] = sampled_track(result.n_iter, at, shares=True, progress=progress)
+        data["responsibilities"] = sampled_track(
+            result.n_iter, at, shares=True, most=drawn.most_frames, progress=progress
+        )
     if len(columns) == 1 and not _browser_knows_the_family(result):
         data |= component_curves(result, columns[0], entries.get("weights"))
     data |= {

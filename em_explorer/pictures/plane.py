@@ -24,8 +24,8 @@ class Plane(NamedTuple):
     ranges: np.ndarray
 
 
-def plane_of(fitted: em.Fitted, dataset: Dataset) -> Plane:
-    drawn = drawn_rows(fitted, dataset)
+def plane_of(fitted: em.Fitted, dataset: Dataset, drawn: DrawnRows | None = None) -> Plane:
+    drawn = drawn or drawn_rows(fitted, dataset)
     projection = projection_for(fitted.gaussian_columns, None, drawn)
     points = projection.points(drawn.filled)
     return Plane(drawn, projection, points, axis_names(fitted, projection)[1], ranges_around(points, points))

@@ -48,6 +48,15 @@ def test_each_of_many_starts_is_the_run_of_its_method_and_seed(model, data, more
         np.testing.assert_allclose(tried.ends.curves[at], expected, rtol=1e-9)
 
 
+def test_starts_that_climb_on_a_sample_mostly_end_as_they_do_on_all_rows():
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(6000, 2)) + 9 * random.integers(4, size=(6000, 1))
+    whole, part = (many_starts(em.Mixture(4), rows, 12, ["random_points"], max_iter=50, rows=n) for n in (None, 1000))
+    assert part.ends.objectives == pytest.approx(whole.ends.objectives / 6, rel=0.15)
+    assert 0 < whole.ends.reached_best.sum() < 12
+    assert (part.ends.reached_best == whole.ends.reached_best).sum() >= 10
+
+
 def test_a_batch_run_in_parts_ends_as_it_does_whole(monkeypatch):
     whole = many_starts(em.Mixture(3), GALAXIES, 30).ends
     monkeypatch.setattr(ends_module, "SECONDS_AN_ITERATION", 2e-5)

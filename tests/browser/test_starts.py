@@ -185,7 +185,7 @@ def test_a_click_on_the_map_plays_the_start_of_that_cell(visit, name, lane):
 
 def test_each_way_to_fail_is_one_click(visit):
     page = visit("/starts?view=fail&v=1", **STILL)
-    verdicts = ["Stuck", "never separated", "Collapsed", "At the top after 5", "Stopped"]
+    verdicts = ["Stuck", "never separated", "Collapsed", "At the top after 5", "Stopped", "Stuck"]
     for failure, verdict in zip(FAILURES.values(), verdicts, strict=True):
         page.get_by_test_id("stRadio").get_by_text(failure.title).click()
         expect(status(page)).to_contain_text(failure.title)

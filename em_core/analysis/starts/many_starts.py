@@ -76,8 +76,12 @@ def many_starts(
     accelerate: bool = False,
     progress: Progress | None = None,
     variant: str = "plain",
+    rows: int | None = None,
 ) -> ManyStarts:
-    """Run `count` starts as one batch. The methods take turns, and each uses the seeds `seed`, `seed` + 1, …"""
+    """Run `count` starts as one batch. The methods take turns, and each uses the seeds `seed`, `seed` + 1, …
+
+    With `rows`, the starts are still drawn from all the data, but climb on a sample of about that size.
+    """
     rules = Rules.checked(eps1, eps2, max_iter)
     count = checks.whole_number("The number of starts", count, 1, MAX_STARTS)
     seed = checks.whole_number("The seed", seed, 0, 2**62)
@@ -92,4 +96,6 @@ def many_starts(
             report(DRAWING_SHARE * at / count, "drawing the starts")
             vectors[at] = drawn_starts(problem, draw.method, 1, checks.random_numbers(draw.seed))[0]
         schedule(problem, vectors, variant, np.array([draw.seed for draw in draws]), accelerate)
+        if rows is not None:
+            problem = problem.subsample(rows, checks.random_numbers(seed))
         return ManyStarts(draws, iterate_all(problem, vectors, rules, accelerate, portion(report, DRAWING_SHARE, 1.0)))

@@ -25,23 +25,24 @@ from em_explorer.workspace.work import compute
 LETTERS = "ABCD"
 OPENING_LANES = 3
 STARTS_TO_PICK_FROM = 24
-ROWS_OF_ALL_TRIES = 72_000
+ROWS_OF_ALL_TRIES, ROWS_A_TRY = 72_000, 2_000
 QUESTION = "**Which start will end highest?** The data and the model are the same. Play to the end to find out."
 
 
 def contrasting_lanes(desk: Desk) -> tuple[Lane, ...] | None:
     """Of a few starts from random points, those that end most differently."""
     settings, dataset = desk.settings, desk.dataset
-    # A sample would not do, because on other rows a seed draws another start.
     count = min(STARTS_TO_PICK_FROM, ROWS_OF_ALL_TRIES // len(dataset.data))
     unpicked = tuple(Lane("random_points", seed) for seed in range(OPENING_LANES))
 
     def pick(progress: Progress) -> tuple[Lane, ...]:
         if count <= OPENING_LANES:
             return unpicked
-        arguments: dict[str, Any] = settings.climbing(dataset) | {"methods": ["random_points"], "progress": progress}
+        arguments: dict[str, Any] = settings.climbing(dataset) | {"variant": settings.variant, "rows": ROWS_A_TRY}
         try:
-            tried = many_starts(settings.model(dataset), dataset.data, count, variant=settings.variant, **arguments)
+            tried = many_starts(
+                settings.model(dataset), dataset.data, count, ["random_points"], progress=progress, **arguments
+            )
         except InputError:  # a model too large for a batch can still race, and the race reports any other fault
             return unpicked
         lanes = [Lane(*draw) for draw in tried.contrasting(OPENING_LANES)]

@@ -16,6 +16,7 @@ from em_core.wording import counted
 from em_explorer import pictures
 from em_explorer.messages import show_findings
 from em_explorer.pictures.curves import objective_title, what_they_climb
+from em_explorer.pictures.drawn import DrawnRows
 from em_explorer.pictures.mixture import density_top
 from em_explorer.pictures.plane import plane_of
 from em_explorer.text import climbed, number
@@ -28,6 +29,7 @@ from em_explorer.workspace.known_optima import is_a_real_fit
 from em_explorer.workspace.settings import Settings
 
 PLAYER_HEIGHT = "clamp(480px, 100vh - 134px, 900px)"
+LANE_POINTS, LANE_FRAMES = 2500, 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +120,7 @@ def side_by_side(
     shared = _shared_axes(runners)
     shared["with_prior"] = _common_prior(runners) is not None
     drawings = [
-        runner_panel(runner, verdict, progress, on_means[at] if on_means else None, **shared)
+        runner_panel(runner, verdict, progress, on_means[at] if on_means else None, drawn=_drawn(runner), **shared)
         for at, (runner, verdict) in enumerate(zip(runners, verdicts, strict=True))
     ]
     return pictures.above(pictures.beside(*drawings), curves_of(runners, as_gap), sizes=(5, 3))
@@ -144,11 +146,16 @@ def _common_prior(runners: Sequence[Runner]) -> em.Prior | None:
     return priors[0] if all(priors) else None
 
 
+def _drawn(runner: Runner) -> DrawnRows:
+    """A lane is small, and several travel to the browser at once."""
+    return replace(pictures.drawn_rows(runner.result, runner.dataset, LANE_POINTS), most_frames=LANE_FRAMES)
+
+
 def _shared_axes(runners: Sequence[Runner]) -> dict[str, Any]:
     first = runners[0]
     if not first.result.gaussian_columns:
         return {}
-    plane = plane_of(first.result, first.dataset)
+    plane = plane_of(first.result, first.dataset, _drawn(first))
     starts = plane.projection.points(np.concatenate([runner.result.trace.params.means[0] for runner in runners]))
     margin = np.ptp(plane.ranges, axis=1) / 12
     low = np.minimum(plane.ranges[:, 0] - margin, starts.min(axis=0) - margin / 2)
