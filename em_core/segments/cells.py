@@ -60,12 +60,12 @@ def with_derived(
     table: pd.DataFrame, recipes: Sequence[Recipe], codes: Mapping[str, tuple[float, ...]], set_aside: list[SetAside]
 ) -> pd.DataFrame:
     """The table with the recipes' columns added, unless it holds those in place of their sources."""
-    if not recipes:
+    names, columns = {name for recipe in recipes for name in recipe.names}, set(table.columns)
+    sources = {source for recipe in recipes for source in recipe.sources}
+    if not recipes or (names - sources <= columns and not sources - names <= columns):
         return table
     made: dict[str, np.ndarray] = {}
     for recipe in recipes:
-        if set(recipe.names) <= set(table.columns) and not set(recipe.sources) <= set(table.columns):
-            continue
         found, levels = _found({name: name for name in recipe.sources if name not in made}, table), levels_in(recipe)
         numbers = {}
         for name in recipe.sources:

@@ -9,6 +9,8 @@ from em_core.limits import MAX_COLUMNS
 from em_core.segments.derived import OneOf, free_name
 from em_core.segments.treatments import Treatment
 
+TELLING = 3.0  # rows that would have two flags by chance; none has, then, one time in twenty
+
 
 def dummies_among(sample: pd.DataFrame, treatments: dict[str, Treatment]) -> Iterator[OneOf]:
     """Columns of 0 and 1 that are never 1 together, and either begin with the same word or leave no row out."""
@@ -26,7 +28,9 @@ def dummies_among(sample: pd.DataFrame, treatments: dict[str, Treatment]) -> Ite
             members += [name] if name in left and not together.loc[name, members].any() else []
         stem = _stem(members[:2])
         members = [name for name in members if name.startswith(stem)]
-        if len(members) > 1 and (stem or (ones[members].sum(axis=1) == 1).all()):
+        counts = ones[members].sum()
+        by_chance = (counts.sum() ** 2 - counts @ counts) / (2 * len(ones))
+        if len(members) > 1 and ((stem and by_chance >= TELLING) or (ones[members].sum(axis=1) == 1).all()):
             yield OneOf((free_name(stem.strip(" _.:=-") or " / ".join(members), treatments),), tuple(members))
         else:
             members = members[:1]

@@ -27,7 +27,7 @@ from em_core.segments.views import View, views_of
 USUAL_K, EVERY_K_UP_TO, ROWS_A_SEGMENT = 9, 12, 5
 LEADING = 2  # the Ks, and the starts for each, that a costly view gets
 EVIDENCE, BALANCE = 0.5, 0.5  # their weights in the score, beside the agreement's 1
-GAPS = 0.1  # the bonus for the K of the best-evidenced partition with a gap around every segment
+GAPS = 0.1  # the bonus for a K with more evidence than the leader, and a gap around every segment
 UNEVEN = -0.25  # a balance, as of two segments of 84% and 16%; below it, gaps may only cut off outliers
 NEAR_TIE = 0.02  # in the score: it goes to the model that is truer to the columns
 DECISIVE = 10.0  # in BIC (Kass and Raftery, 1995)
@@ -142,8 +142,9 @@ def _scored(entries: list[Entry]) -> list[Ranked]:
         )
         score = agreement + EVIDENCE * np.arcsinh(evidence) + BALANCE * balance - NEAR_TIE * entry.view.is_partial
         scored.append(Ranked(*entry, agreement, peers.mean() if len(peers) else 0.0, evidence, balance, score))
-    by_evidence = sorted(scored, key=lambda one: -one.evidence)
-    parted = next((one.k for one in by_evidence if one.k > 1 and _has_gaps(one)), None)
+    leader = max(scored, key=lambda one: one.score if one.k > 1 else -np.inf)
+    clearer = sorted((one for one in scored if one.evidence > leader.evidence), key=lambda one: -one.evidence)
+    parted = next((one.k for one in clearer if one.k > 1 and _has_gaps(one)), None)
     return [replace(one, score=one.score + GAPS) if one.k == parted else one for one in scored]
 
 

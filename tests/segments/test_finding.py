@@ -8,7 +8,8 @@ from sklearn.metrics import adjusted_rand_score
 
 import em_core as em
 from benchmarks.business import customers
-from em_core.segments import describe
+from em_core.segments import Treatment, describe
+from em_core.segments.dummies import dummies_among
 from tests.made_up import groups, with_gaps
 
 
@@ -110,13 +111,14 @@ def test_profiles_are_of_the_tables_own_columns_in_its_units(found):
 def wide(rows=60, columns=300):
     labels = np.arange(rows) % 3
     table = pd.DataFrame(random().normal(size=(rows, columns)) + random(1).normal(size=(3, columns))[labels])
-    return table.add_prefix("gene ").assign(site=np.array(["North", "South", "East"])[labels]), labels
+    arms = pd.get_dummies(np.where(np.arange(rows) % 7, labels, 0), prefix="arm", dtype=int)
+    return table.add_prefix("gene ").assign(site=np.array(["North", "South", "East"])[labels]).join(arms), labels
 
 
 def test_columns_past_the_engines_limit_are_summarised_and_not_cut():
     table, labels = wide()
     table.iloc[:, :200] = random(2).normal(size=(60, 200))
-    found = em.find_segments(table.drop(columns="site"))
+    found = em.find_segments(table.filter(like="gene"))
     assert agreement(found, table, labels) == 1
     assert "summarised" in [finding.kind for finding in found.findings]
 
@@ -232,3 +234,9 @@ def test_numbered_labels_are_ratings():
 def test_more_segments_than_different_rows_are_refused_with_the_reason():
     with pytest.raises(em.InputError, match="only 2 different rows"):
         em.find_segments(np.eye(2), 9)
+
+
+def test_rare_flags_that_only_share_a_word_are_not_one_categorys_dummies():
+    table = blobs()[0].assign(has_dog=1 * (np.arange(300) < 4), has_cat=1 * (np.arange(300) > 295))
+    treatments = {name: Treatment(name, "category", "") for name in table}
+    assert not list(dummies_among(table, treatments))
