@@ -70,6 +70,7 @@ def _scored(column: pd.Series, treatment: Treatment) -> tuple[Scale, Floats, Flo
     """A column's scale, its scores with 0 in gaps, and the variance that is hidden in each."""
     pulse()
     scale: Any
+    values: np.ndarray
     if treatment.levels:
         values, hidden = (
             column.astype(object).map({level: at for at, level in enumerate(treatment.levels)}).to_numpy(float),

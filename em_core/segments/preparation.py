@@ -82,12 +82,12 @@ def prepare_table(
         treatments[recipe.names[0]] = Treatment(recipe.names[0], "category", why, nominal=True)
     for name, sources in _redundant(sample, treatments).items():
         treatments[name] = treatments[name].set_aside(f"It follows from {first_few(list(map(quoted, sources)), 4)}.")
-    sample = sample[[name for name in sample if treatments[name].modelled]]
+    sample = sample[[name for name in sample.columns if treatments[name].modelled]]
     related, gapped = _informative(sample, treatments)
-    unrelated = [name for name in sample if name not in related | gapped and not treatments[name].chosen]
+    unrelated = [name for name in sample.columns if name not in related | gapped and not treatments[name].chosen]
     for name in unrelated if related | gapped else ():
         treatments[name] = treatments[name].set_aside(UNRELATED)
-    modelled = [treatments[name] for name in sample if treatments[name].modelled]
+    modelled = [treatments[name] for name in sample.columns if treatments[name].modelled]
     used = tuple(recipe for recipe in dummies if treatments[recipe.names[0]].modelled)
     for recipe in dummies:
         joined = treatments.pop(recipe.names[0])

@@ -40,7 +40,7 @@ def related_columns(sample: pd.DataFrame, nominal: set[str]) -> set[str]:
             np.fill_diagonal(whole[:, begin:], 0)
             least[part] = np.minimum(least[part], chdtrc(np.outer(sizes[part], sizes), whole).min(axis=1))
     related = least * 2 * (count - 1) < FALSE_ALARMS
-    return set(sample.columns[related | (count > MANY and _follow_a_component(scores[:, firsts]))])
+    return set(sample.columns[related | (count > MANY and _follow_a_component(scores[:, firsts].astype(float)))])
 
 
 def _follow_a_component(scores: Floats) -> Flags:
@@ -49,7 +49,7 @@ def _follow_a_component(scores: Floats) -> Flags:
     Chance makes none with a variance beyond Marchenko and Pastur's (1967) edge.
     """
     n, count = scores.shape
-    variances, axes = principal_axes(scores.astype(float))
+    variances, axes = principal_axes(scores)
     real = variances > PAST_THE_EDGE * (1 + (count / n) ** 0.5) ** 2
     return real.any() & (chdtrc(real.sum(), n * axes[:, real] ** 2 @ variances[real]) < LENIENT)
 

@@ -112,16 +112,16 @@ def _by_values(treatment: Treatment, whole: pd.Series, column: pd.Series, restor
     if treatment.how == "skewed":
         return _transformed(treatment, values)
     distinct, counts = np.unique(values, return_counts=True)
-    whole, repeats = bool((distinct % 1 == 0).all()), len(values) >= 3 * len(distinct)
+    is_whole, repeats = bool((distinct % 1 == 0).all()), len(values) >= 3 * len(distinct)
     if len(distinct) == 2:
         return replace(treatment, how="category", why="It has two values.", nominal=True)
-    if whole and repeats and len(distinct) <= MOST_COUNTS and _CODE_NAME.search(treatment.column):
+    if is_whole and repeats and len(distinct) <= MOST_COUNTS and _CODE_NAME.search(treatment.column):
         return replace(
             treatment, how="category", why="Its few numbers look like codes, which have no order.", nominal=True
         )
     if period := _period(treatment.column, values):
         return replace(treatment, how="angle", why=f"It goes round a circle of {number(period)}.", period=period)
-    if whole and repeats and distinct[0] == 0 and len(distinct) <= MOST_COUNTS and _tails_off(counts):
+    if is_whole and repeats and distinct[0] == 0 and len(distinct) <= MOST_COUNTS and _tails_off(counts):
         return replace(treatment, how="count", why="It holds small whole numbers from 0.")
     if repeats and len(distinct) <= MOST_RATINGS:
         return replace(treatment, how="rating", why=f"It has only {len(distinct)} values, in order.")

@@ -21,13 +21,13 @@ from em_core.segments.cells import with_derived
 from em_core.segments.coordinates import ROWS_AN_AXIS, Coordinates
 from em_core.segments.derived import Bands, OffThePile, Recipe, Summary, free_name
 from em_core.segments.preparation import Prepared
-from em_core.segments.treatments import Treatment
+from em_core.segments.treatments import ORDERED, Treatment
 from em_core.wording import counted, number
 
 OWN, STANDARDISED, MEASUREMENTS = "own", "standardised", "measurements"
 SPHERICAL, CORRELATED = ("EII",), ("EEE", "VVV")
-MOST_MEASUREMENTS, ROWS_A_MEASUREMENT = 40, 3
-MANY_PATTERNS = 100
+MOST_ORDERED, ROWS_A_MEASUREMENT = 40, 3
+MANY_PATTERNS, MANY_UNCOMPILED = 100, 6
 FEW_EMPTY = 0.01  # of the rows
 
 Families = dict[str, Any]
@@ -58,9 +58,10 @@ class View:
 
     @cached_property
     def is_costly(self) -> bool:
-        """Each pattern of gaps needs its own conditional covariances."""
+        """Each pattern of gaps needs its own conditional covariances, and each count or angle its own M-step."""
         gaps = self.sample[list(self.problem.schema.gaussian)].isna()
-        return self.structures != SPHERICAL and len(gaps.drop_duplicates()) > MANY_PATTERNS
+        is_gappy = self.structures != SPHERICAL and len(gaps.drop_duplicates()) > MANY_PATTERNS
+        return is_gappy or sum(not family.compiled for family in self.problem.schema.univariate) > MANY_UNCOMPILED
 
     @property
     def sources(self) -> set[str]:
@@ -97,7 +98,8 @@ def views_of(prepared: Prepared, space: Coordinates, covariance: str | None, noi
     def components(count: int) -> View:
         summary = space.summary.leading(count)
         data = pd.DataFrame(space.points[:, :count], columns=list(summary.names))
-        families, derived = dict.fromkeys(summary.names, "gaussian"), [*prepared.dummies, summary]
+        families = dict.fromkeys(summary.names, "gaussian")
+        derived: list[Recipe] = [*prepared.dummies, summary]
         return view(counted(count, "principal component"), derived, data, families, SPHERICAL + CORRELATED)
 
     views = [components(space.leading)]
@@ -129,8 +131,10 @@ def views_of(prepared: Prepared, space: Coordinates, covariance: str | None, noi
 def _is_wide(prepared: Prepared) -> bool:
     """Whether the columns are too many for the rows to tell their correlations, or for the engine."""
     measurements = sum(one.how in ("measurement", "skewed") for one in prepared.modelled)
-    most = np.clip(len(prepared.sample) // ROWS_A_MEASUREMENT, ROWS_AN_AXIS, MOST_MEASUREMENTS)
-    return measurements > most or sum(1 + (one.pile is not None) for one in prepared.modelled) > MAX_COLUMNS
+    most = max(len(prepared.sample) // ROWS_A_MEASUREMENT, ROWS_AN_AXIS)
+    ordered = sum(one.how in ORDERED for one in prepared.modelled)
+    width = sum(1 + (one.pile is not None) for one in prepared.modelled)
+    return measurements > most or ordered > MOST_ORDERED or width > MAX_COLUMNS
 
 
 def _can_do_with(prepared: Prepared, names: list[str]) -> bool:
