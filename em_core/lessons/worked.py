@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from em_core.engine.result import Result
+from em_core.errors import InputError
+from em_core.families.prior import Variational
 from em_core.kernels.layout import Floats, Ints
 from em_core.lessons.quotients import (
     MOST_COLUMNS_ROW_BY_ROW,
@@ -90,6 +92,8 @@ def worked_step(
 
     `iteration` counts from 1, and may be one past the last. The keywords are those that the run was given.
     """
+    if result.variant != "plain" or isinstance(result.model.prior, Variational):
+        raise InputError("This run has another kind of E-step, and only plain EM's can be worked out.")
     problem = prepare_as_given(result.model, data, weights, sequences)
     problem.fix(fixed or {})
     observations = problem.observations

@@ -6,6 +6,7 @@ from sklearn.mixture import BayesianGaussianMixture
 
 import em_core as em
 from em_core.data import from_origin
+from em_core.lessons.worked import worked_step
 from tests.made_up import groups, mixed_table, with_gaps
 
 ROWS = groups(apart=1.5)[0]
@@ -94,6 +95,7 @@ def test_fit_on_more_rows_than_it_explores_keeps_the_true_groups():
         (lambda: em.run(em.Mixture(2, "tied", prior=MODEL.prior), ROWS), "constrained covariance"),
         (lambda: em.run(em.HiddenMarkov(2, prior=MODEL.prior), ROWS), "chain"),
         (lambda: em.run(MODEL, ROWS, fixed=["means"]), "none can be held"),
+        (lambda: worked_step(em.run(MODEL, ROWS), pd.DataFrame(ROWS), 1), "only plain EM"),
         (lambda: em.select(pd.DataFrame(ROWS), prior=MODEL.prior), "chooses K itself"),
         (lambda: em.standard_errors(em.run(MODEL, ROWS), ROWS), "lower bound instead"),
     ],
