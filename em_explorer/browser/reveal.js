@@ -2,15 +2,15 @@
 // The page is still filling, so the view stays on the element until the visitor next acts.
 
 export default function ({ data: { key, link } }) {
-  if (window.emRevealed === link) return;
-  window.emRevealed = link;
+  if (globalThis.emRevealed === link) return;
+  globalThis.emRevealed = link;
   const main = document.querySelector('[data-testid="stMain"]');
   main.scrollTo(0, 0);
   if (!key) return;
 
   const filling = new ResizeObserver(() => {
     const target = document.querySelector(`.st-key-${key}`);
-    if (window.emRevealed !== link || !target) return;
+    if (globalThis.emRevealed !== link || !target) return;
     target.style.scrollMarginTop = "64px";
     target.scrollIntoView();
     const tab = target.querySelector('[role="tab"][aria-selected="true"]');

@@ -102,7 +102,9 @@ def test_awkward_starts_of_k_means_get_a_sentence(kind, variant, spread, means):
 
 def test_the_manuals_two_column_example_gives_the_manuals_numbers_and_converges():
     manual = (Path(__file__).parents[2] / "docs" / "learn.md").read_text(encoding="utf-8")
-    typed = re.findall(r"^\| (?:points|weights|means|variances).*?\|.*?\| `(.*?)`", manual, re.MULTILINE)
+    typed = re.findall(
+        r"^\| (?:points|weights|means|variances).*?\|.*?\| `(.*?)`", manual, re.MULTILINE | re.IGNORECASE
+    )
     settings, dataset = paper_problem(dict(zip(PAPER, typed, strict=True)), "full", [])
     result, points = settings.run(dataset), dataset.data.to_numpy()
     assert result.stop_reason in ("eps1", "eps2")

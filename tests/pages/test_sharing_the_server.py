@@ -33,7 +33,7 @@ def test_only_the_bundled_examples_are_cached_for_all_visitors():
         "delimited.all_encodings",
         "component._registered",
         "component._script",
-        "page._plotly",
+        "page.packed_plotly",
         "page._import_map",
         "bound_views._overlapping_runs",
         "bound_views._speed_layout",

@@ -82,7 +82,7 @@ def trace_tab(run: Run) -> None:
     whole = pd.concat([frame["iteration"], tested, frame.drop(columns=["iteration", "step_norm"])], axis=1)
     shown = whole.iloc[::-1, :200]
     shown = shown.head(MOST_TRACE_CELLS_SHOWN // shown.shape[1])
-    formats = {name: st.column_config.NumberColumn(format="%.3e" if name in tested else "%.10g") for name in shown}
+    formats = {str(name): st.column_config.NumberColumn(format="%.3e" if name in tested else "%.10g") for name in shown}
     st.dataframe(shown, hide_index=True, height=320, column_config=formats, placeholder="")
     rules = f"‖Δθ‖ is below ε₁ = {scientific(run.settings.eps1)} or |ΔQ| is below ε₂ = {scientific(run.settings.eps2)}"
     part = " This is only a part of the trace. The download has all of it." * (shown.size < whole.size)
