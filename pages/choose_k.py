@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from em_explorer.pictures.criteria import score_figure
+from em_explorer.pictures.criteria import about_the_scores, score_figure
 from em_explorer.pictures.segments import about_the_picture, segments_figure
 from em_explorer.text import markdown_text
 from em_explorer.views.choose_k.checks import checks_tab
@@ -20,10 +20,6 @@ from em_explorer.workspace.found import current_found
 
 # Each takes what was found. Only the open tab is drawn.
 TABS = {"Every fit, by BIC": criteria_tab, "Checks": checks_tab, "For a journal": journal_tab}
-ABOUT_THE_SCORE = (
-    "The score goes up when other ways of cutting the rows agree with this one and when it explains much, and down "
-    "when a segment is a scrap."
-)
 
 groups, density = st.tabs(["How many groups?", "A mixture as a density model"], key="choose-tab", on_change="rerun")
 
@@ -58,6 +54,6 @@ if found is not None:
         if found.segments.best_k > 1 and not found.segments.schema.known:
             with scores:
                 show_figure(score_figure(found.segments), "choose-scores", 240)
-                st.caption(ABOUT_THE_SCORE)
+                st.caption(about_the_scores(found.segments))
     with main:
         show_open_tab("choose-grounds", TABS, found)

@@ -15,7 +15,7 @@ from em_explorer.text import plotly_text
 MOST_ITEMS = 40
 
 
-def charted_measures(profiles: Profiles, most: int) -> list[int]:
+def _charted(profiles: Profiles, most: int) -> list[int]:
     """One for each of the most telling columns: of a category, the level that differs most."""
     reach = np.ptp(profiles.offsets, axis=1).round(6)
     return [max(measures, key=lambda at: (reach[at], at)) for measures in telling_measures(profiles).values()][:most]
@@ -33,7 +33,7 @@ def _axes(profiles: Profiles, shown: list[int]) -> dict[str, dict]:
 
 def profile_figure(profiles: Profiles, most: int = 16) -> go.Figure:
     """How far each segment lies from the whole, in the columns that differ most."""
-    shown, names = charted_measures(profiles, most), profiles.segmentation.names
+    shown, names = _charted(profiles, most), profiles.segmentation.names
     traces = [
         go.Scatter(
             x=profiles.offsets[shown, position],
@@ -50,11 +50,14 @@ def profile_figure(profiles: Profiles, most: int = 16) -> go.Figure:
     return figure.update_xaxes(title="Standard deviations from the mean of all rows")
 
 
-def trait_figure(profiles: Profiles, position: int, shown: list[int]) -> go.Figure:
-    """One segment's bars from the mean of all rows, each with its value. All segments get the same scale."""
-    reach = 2 * np.abs(profiles.offsets[shown]).max() or 1.0
+def trait_figure(profiles: Profiles, position: int, most: int) -> go.Figure:
+    """Where one segment lies farthest from the mean of all rows. A category is shown by its most favoured level."""
+    offsets = profiles.offsets[:, position]
+    by_column = [max(measures, key=offsets.__getitem__) for measures in telling_measures(profiles).values()]
+    shown = sorted(by_column, key=lambda at: -abs(offsets[at]))[:most]
+    reach = 2 * np.abs(offsets[shown]).max() or 1.0
     bars = go.Bar(
-        x=profiles.offsets[shown, position],
+        x=offsets[shown],
         y=list(range(len(shown))),
         text=[written(profiles, at, profiles.values[at, position]) for at in shown],
         orientation="h",

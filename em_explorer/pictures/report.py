@@ -13,11 +13,11 @@ from em_core.writing import Memo, segment_memo, state_memo
 from em_explorer.pictures import tables
 from em_explorer.pictures.document import Document
 from em_explorer.pictures.page import BROWSER, packed_plotly
-from em_explorer.pictures.profiles import charted_measures, trait_figure
+from em_explorer.pictures.profiles import trait_figure
 from em_explorer.pictures.segments import about_the_picture, segments_figure
 from em_explorer.pictures.states import states_figure
 
-TRAITS, SEGMENTS_A_TABLE, MOST_NOTES = 5, 4, 12
+MOST_TRAITS, SEGMENTS_A_TABLE, MOST_NOTES = 5, 4, 12
 _TEMPLATES = Environment(loader=FileSystemLoader(BROWSER), autoescape=True)
 
 
@@ -46,15 +46,15 @@ def report(
         else:
             raise em.InputError("A report needs the result of `em.find_segments`, or a fitted hidden Markov model.")
     profiles, segmentation = memo.profiles, memo.scores.segmentation
-    shown, k = charted_measures(profiles, TRAITS), len(segmentation.names)
+    traits, k = min(len(tables.telling_measures(profiles)), MOST_TRAITS), len(segmentation.names)
     blocks = range(0, k, SEGMENTS_A_TABLE + (k == SEGMENTS_A_TABLE + 1))
     page = _TEMPLATES.get_template("report.html").render(
         memo=memo,
         noun=segmentation.noun,
         title=f"{segmentation.noun.capitalize()}s" + f" of {name}" * bool(name),
         labels=tables.labels(segmentation),
-        traits=[_packed(trait_figure(profiles, position, shown)) for position in range(k) if k > 1],
-        trait_height=26 + 21 * len(shown),
+        traits=[_packed(trait_figure(profiles, position, traits)) for position in range(k) if k > 1],
+        trait_height=26 + 21 * traits,
         profile_tables=[tables.profile_table(profiles, slice(first, first + blocks.step)) for first in blocks],
         about_profiles=tables.about_profiles(profiles),
         notes=list(getattr(table, "attrs", {}).get("findings", ()) if notes is None else notes)[:MOST_NOTES],

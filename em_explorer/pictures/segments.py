@@ -14,7 +14,7 @@ from em_explorer.pictures.tables import segment_colours
 from em_explorer.pictures.thumbnails import Trace, dots, numbered
 from em_explorer.text import plotly_text
 
-BINS = 30
+BINS, LONGEST_TITLE = 30, 32
 LEGEND = {"orientation": "h", "yanchor": "bottom", "y": 1.0, "itemsizing": "constant", "traceorder": "normal"}
 WORTH_NAMING = 0.3  # a rank correlation with an axis
 _GAP = 0.02
@@ -42,7 +42,7 @@ def segments_figure(found: em.FoundSegments) -> go.Figure:
     points = plane.points + coincide * np.random.default_rng(0).normal(0, 0.15, plane.points.shape)
     # One blank tick keeps the title off the axis.
     bare = {"tickvals": [0], "ticktext": ["\N{NO-BREAK SPACE}"], "zeroline": False, "showgrid": False, "showline": True}
-    titles = ({"text": _axis_title(axis), "font": {"size": 13}, "standoff": 2} for axis in plane.axes)
+    titles = ({"text": _axis_title(axis), "font": {"size": 13}, "standoff": 6} for axis in plane.axes)
     across, up = (bare | {"title": title} for title in titles)
     traces = [*_dots(found, points), _numbers(found, points)]
     return go.Figure(traces, {"xaxis": across, "yaxis": up, "legend": LEGEND, "hovermode": False})
@@ -60,8 +60,9 @@ def about_the_picture(found: em.FoundSegments) -> str:
 
 def _axis_title(correlations: dict[str, float]) -> str:
     named = [(name, value) for name, value in correlations.items() if abs(value) >= WORTH_NAMING]
-    words = ", ".join(f"{'higher' if value > 0 else 'lower'} {quoted(name, 20)[1:-1]}" for name, value in named)
-    return plotly_text(f"{words} →" if words else "")
+    parts = [f"{'higher' if value > 0 else 'lower'} {quoted(name, 24)[1:-1]}" for name, value in named]
+    fitting = parts if len(", ".join(parts)) <= LONGEST_TITLE else parts[:1]
+    return plotly_text(f"{', '.join(fitting)} →" if parts else "")
 
 
 def _entries(found: em.FoundSegments) -> list[tuple[np.ndarray, str, Trace]]:

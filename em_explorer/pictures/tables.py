@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from em_explorer.pictures.palette import NEUTRAL, colour
 ABOVE, BELOW = "#D6604D", "#8073AC"
 FULL_SHADE_AT = 1.5  # standard deviations
 LONGEST_CELL = 80
-MOST_COLUMNS, MOST_LEVELS = 40, 10
+MOST_COLUMNS, MOST_MEASURES, MOST_LEVELS = 40, 40, 10
 
 Row = tuple[str, Iterable[str]]
 """A heading and its `cell`s."""
@@ -58,7 +59,7 @@ def profile_table(profiles: Profiles, segments: slice = slice(None)) -> str:
 
 
 def _profile_rows(profiles: Profiles, segments: slice) -> Iterator[Row]:
-    for at in _tabled(profiles):
+    for at in chain([0], *_tabled(profiles)):
         kind, column, level = profiles.measures[at]
         heading = {"share": "Estimated share", "mean": text(column), "category": f"{text(column)}: {text(level)}"}
         cells = []
@@ -82,21 +83,21 @@ def telling_measures(profiles: Profiles) -> dict[str, list[int]]:
     return {name: by_column[name] for name in order if name in by_column}
 
 
-def _tabled(profiles: Profiles) -> list[int]:
-    columns = list(telling_measures(profiles).values())[:MOST_COLUMNS]
-    # The first of two levels only mirrors the second.
-    return [0, *(at for measures in columns for at in sorted(measures[:MOST_LEVELS])[len(measures) == 2 :])]
+def _tabled(profiles: Profiles) -> list[list[int]]:
+    """The measures of as many columns as there is room for. The first of two levels only mirrors the second."""
+    columns = [sorted(each[:MOST_LEVELS])[len(each) == 2 :] for each in telling_measures(profiles).values()]
+    return columns[: np.searchsorted(np.cumsum(list(map(len, columns))), MOST_MEASURES, "right")]
 
 
 def about_profiles(profiles: Profiles) -> str:
-    noun, columns = profiles.segmentation.noun, telling_measures(profiles)
+    noun, columns, shown = profiles.segmentation.noun, telling_measures(profiles), len(_tabled(profiles))
     found = profiles.segmentation
     is_corrected = isinstance(found, em.FoundSegments) and len(found.names) > 1 and bool(outside_columns(found))
     notes = [
         f"Means and shares, in which a doubtful row counts partly in each {noun}.",
         is_corrected and "Columns that only describe are corrected for the rows that are misplaced.",
         len(profiles.segmentation.names) > 1 and "Red is above the whole, and purple below.",
-        len(columns) > MOST_COLUMNS and f"These are {MOST_COLUMNS} of {len(columns):,} columns.",
+        shown < len(columns) and f"These are the first {shown} of {len(columns):,} columns.",
         max(map(len, columns.values())) > MOST_LEVELS and f"A column shows its {MOST_LEVELS} commonest categories.",
         profiles.low is not None and "The small figures are 95% intervals: where the true value is likely to lie.",
         profiles.failed and f"In {profiles.failed} resamples a {noun} collapsed, so they are, if anything, too narrow.",

@@ -86,10 +86,10 @@ def dots(points: np.ndarray, shade: str, size: int, opacity: float) -> Trace:
 
 def numbered(places: np.ndarray) -> Trace:
     """The components' numbers, which the verdict uses."""
-    marker = {"size": 15, "color": [colour(j) for j in range(len(places))], "line": {"color": "white", "width": 1}}
+    marker = {"size": 18, "color": [colour(j) for j in range(len(places))], "line": {"color": "white", "width": 1}}
     labels = {
         "text": [str(j + 1) for j in range(len(places))],
-        "textfont": {"color": "white", "size": 10, "weight": 700},
+        "textfont": {"color": "white", "size": 12, "weight": 700},
     }
     return {"type": "scatter", "mode": "markers+text", "x": places[:, 0], "y": places[:, 1], "marker": marker} | labels
 

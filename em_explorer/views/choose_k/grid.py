@@ -78,4 +78,4 @@ def current_grid(found: Found) -> Grid | None:
             ),
             "Fitting",
         )
-    return choice and Grid((inputs, found.identity), found, choice)
+    return None if choice is None else Grid((inputs, found.identity), found, choice)

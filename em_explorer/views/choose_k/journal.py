@@ -61,7 +61,8 @@ def journal_tab(found: Found) -> None:
     with row:
         is_tested = asked_for("journal-tests", "Add the bootstrap tests", inputs)
     test_each = partial(classes.with_ratio_tests, data, 99, seed, weights)
-    table = ((is_tested and compute("journal-tests", inputs, test_each, "Testing")) or classes).table
+    tested = compute("journal-tests", inputs, test_each, "Testing") if is_tested else None
+    table = (tested or classes).table
     name = f"{file_stem(found.dataset.name)}-classes.csv"
     content = plain_csv(table.reset_index())
     download_button("The table", lambda _: content, name, content, "journal-table", row, width="content")
