@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from em_explorer.pictures.criteria import about_the_scores, score_figure
+from em_explorer.pictures.criteria import score_figure
 from em_explorer.pictures.segments import about_the_picture, segments_figure
 from em_explorer.text import markdown_text
 from em_explorer.views.choose_k.checks import checks_tab
@@ -20,6 +20,7 @@ from em_explorer.workspace.found import current_found
 
 # Each takes what was found. Only the open tab is drawn.
 TABS = {"Every fit, by BIC": criteria_tab, "Checks": checks_tab, "For a journal": journal_tab}
+ABOUT_THE_SCORE = "A division scores well if others agree with it, it explains much or has gaps, and no part is tiny."
 
 groups, density = st.tabs(["How many groups?", "A mixture as a density model"], key="choose-tab", on_change="rerun")
 
@@ -54,6 +55,6 @@ if found is not None:
         if found.segments.best_k > 1 and not found.segments.schema.known:
             with scores:
                 show_figure(score_figure(found.segments), "choose-scores", 240)
-                st.caption(about_the_scores(found.segments))
+                st.caption(ABOUT_THE_SCORE)
     with main:
         show_open_tab("choose-grounds", TABS, found)

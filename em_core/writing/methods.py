@@ -14,8 +14,8 @@ _SEARCH = (
     "Candidate mixtures with {least} to {most} components were fitted by the EM algorithm (Dempster, Laird and Rubin, "
     "1977), to several forms of the columns and with several covariance structures{sample}. Each was scored by the "
     "agreement of its partition with the others' (the adjusted Rand index of Hubert and Arabie, 1985), by an "
-    "integrated completed likelihood (Biernacki, Celeux and Govaert, 2000) and by the balance of its sizes. The rows "
-    "were also tested against a single group."
+    "integrated completed likelihood (Biernacki, Celeux and Govaert, 2000) and by the balance of its sizes, with a "
+    "bonus for gaps between all its groups. The rows were also tested against a single group."
 )
 _LABELLED = (
     "Rows with a known label were held in their own component while mixtures were fitted by the EM algorithm "

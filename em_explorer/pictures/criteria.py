@@ -12,22 +12,10 @@ LEADER = "#8B6BE0"
 CRITERIA = {"BIC": "guarded_bic", "AIC": "aic", "ICL": "icl"}
 
 
-def _scores(found: em.FoundSegments) -> pd.Series:
-    table = found.choice.table
-    return table[table.k > 1].groupby("k").score.max()
-
-
-def about_the_scores(found: em.FoundSegments) -> str:
-    about = "A division scores well if others agree with it, it explains much, and no segment is very small."
-    highest = _scores(found).idxmax()
-    if len(found.names) != found.best_k or highest == found.best_k or found.verdict.kind != "separate":
-        return about
-    return f"{about} Gaps come first, though: {found.best_k} groups lie clearly apart, so they win over {highest}."
-
-
 def score_figure(found: em.FoundSegments) -> go.Figure:
     """The score of the best way found to cut the rows into each number of segments."""
-    scores = _scores(found)
+    table = found.choice.table
+    scores = table[table.k > 1].groupby("k").score.max()
     marker = {
         "color": [LEADER if k == len(found.names) else NEUTRAL for k in scores.index],
         "size": [15 if k == len(found.names) else 7 for k in scores.index],

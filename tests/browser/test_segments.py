@@ -116,7 +116,7 @@ def test_a_saved_model_scores_another_visitors_file_and_bad_files_are_explained(
 
     page = visit("/segments")
     open_tab(page, "Score another file")
-    page.locator(".st-key-score-file input").set_input_files(new)
+    page.get_by_role("tabpanel").locator("input[type=file]").first.set_input_files(new)
     expect(page.get_by_text("which the model needs")).to_be_visible()
     page.locator(".st-key-score-model-file input").set_input_files(damaged)
     expect(page.get_by_text("The model file is damaged")).to_be_visible()
