@@ -215,4 +215,4 @@ def test_a_large_workbook_is_prepared_first(visit, tmp_path):
     upload(page, path)
     headline(page, "No evidence of more than one group")
     page.keyboard.press("Escape")
-    assert em.read_table(download(page, "Excel")).shape[0] == 900
+    assert em.read_table(download(page, "Excel"), sheet="Rows").shape[0] == 900
