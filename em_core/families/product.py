@@ -12,7 +12,7 @@ from em_core.families.observations import Observations
 from em_core.families.parameter import Parameter
 from em_core.families.prior import no_prior
 from em_core.families.structures import Structure
-from em_core.families.univariate import Univariate
+from em_core.families.univariate import Tabulated, Univariate
 from em_core.kernels.blocks import (
     Scratch,
     add_feature_log_densities,
@@ -185,7 +185,8 @@ class Product:
 
         # A rough guess, which decides how work is shared and how much searching is affordable.
         products = (d if structure.diagonal else d * d / 2) * (1 + heavy_tails / 2)
-        a_row = 1.5 + 0.25 * d + 0.16 * products + 2 * heavy_tails + 1.5 * len(self.rows.features)
+        pairs = sum(isinstance(family, Tabulated) and len(site.support) == 2 for family, site in self.univariate)
+        a_row = 1.5 + 0.25 * d + 0.16 * products + 2 * heavy_tails + 1.5 * (len(features) - pairs)
         gaps = self.rows.runs[:, 3] - self.rows.runs[:, 2]
         patterns = (60 + 20 * gaps + (0 if structure.diagonal else 2 * gaps * d + gaps**3)).sum()
         rows = observations.n * a_row * (1 + observations.has_gaps)

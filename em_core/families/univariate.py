@@ -237,7 +237,9 @@ class Tabulated(Univariate):
 
     def features(self, site: Site, values: Floats) -> list[Feature]:
         gaps, support = np.isnan(values), site.support
-        return [(np.where(gaps, 0, np.searchsorted(support, values)), 1.0 - gaps)] if len(support) else []
+        if len(support) <= 2:  # two indicators, in lanes, are quicker than one look-up a row
+            return [(at, 1.0 * (values == value)) for at, value in enumerate(support)]
+        return [(np.where(gaps, 0, np.searchsorted(support, values)), 1.0 - gaps)]
 
     def natural_parameters(self, theta: Theta, support: Floats) -> Floats:
         return np.fmax(self.log_density(theta, support), -1e100)  # finite, so that a weight of 0 times it is 0
