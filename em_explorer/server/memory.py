@@ -1,9 +1,7 @@
 """Weighing what a visitor holds, and giving memory back."""
 
 import asyncio
-import ctypes
 import gc
-import platform
 import sys
 from time import monotonic
 from types import FunctionType, ModuleType
@@ -15,7 +13,6 @@ import streamlit as st
 from em_explorer.server.internals import Session, files_in_boxes
 
 SECONDS_BETWEEN_SWEEPS = 2
-M_ARENA_MAX = -8  # from malloc.h
 
 _last_seen: dict[str, tuple[Session, float]] = {}
 
@@ -66,9 +63,3 @@ async def sweep_after_visitors() -> None:
         if len(_last_seen) < before:
             gc.collect()
             pa.default_memory_pool().release_unused()  # which trims the whole heap
-
-
-def share_one_heap() -> None:
-    """Each page is drawn in a new thread. If glibc gave them heaps of their own, it would keep what they free."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
