@@ -7,7 +7,7 @@ QUICK := tests/test_imports.py tests/engine/test_contract.py tests/lessons tests
 .PHONY: run test lint quick lowest bench chromium
 
 run: .venv/.for-running
-	$(BIN)/streamlit run app.py --server.port $(PORT)
+	$(BIN)/em-explorer --server.port $(PORT)
 
 test: lint chromium
 	$(BIN)/mypy

@@ -14,7 +14,7 @@ import psutil
 from playwright.sync_api import Browser, Download, Locator, Page, Route, expect, sync_playwright
 
 ROOT = Path(__file__).parents[1]
-STREAMLIT = (sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"))
+COMMAND = (sys.executable, "-c", "from em_explorer.server.command import main; main()")
 LAPTOP = {"width": 1366, "height": 768}
 PATIENCE_MS = 120_000  # spent only by a failure, or on a very busy machine
 COMPILING_MS = 600_000
@@ -48,7 +48,7 @@ _IS_ANSWERED = """(since) => performance.now() > Math.max(since + 250, (window.h
 
 @contextmanager
 def serve(
-    log: Path, command: Sequence[str] = STREAMLIT, settings: Sequence[str] = (), port: int = 0, **process: Any
+    log: Path, command: Sequence[str] = COMMAND, settings: Sequence[str] = (), port: int = 0, **process: Any
 ) -> Iterator[str]:
     """Run the app on this port or a free one, and give its address. `process` is for `subprocess.Popen`."""
     if not port:
