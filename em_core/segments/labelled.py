@@ -20,6 +20,7 @@ from em_core.segments.candidates import Fit
 from em_core.segments.preparation import Prepared
 from em_core.segments.search import Ranked, Search
 from em_core.segments.segmentation import LONGEST_NAME
+from em_core.segments.views import View
 from em_core.wording import counted, percent, quoted
 
 STRUCTURES = ("EEI", "VVI", "EEE", "VVV")  # naive Bayes, and linear and quadratic discriminant analysis
@@ -38,19 +39,21 @@ def without_labels(prepared: Prepared, column: str) -> Prepared:
 
 
 class LabelledSearch(Search):
-    """Only the fullest view is fitted. Pinned fits divide the rows alike, so it is BIC that ranks them."""
+    """Where most rows are labelled, all fits divide them alike, so BIC ranks those of the fullest view instead."""
 
     def __init__(self, prepared: Prepared, column: str, covariance: str | None, noise: bool, seed: int) -> None:
         super().__init__(prepared, covariance, noise, seed)
-        self.known = Known(()).for_column(column, prepared.values[column])
-        view = self.views[:2][-1]
-        self._unlabelled = prepared.values[column].iloc[prepared.rows.searched].isna().sum()
-        sample = view.sample.assign(**{column: prepared.values[column].iloc[prepared.rows.searched].array})
-        model, levels = view.problem.model, self.known.levels
-        model = replace(model, k=len(levels), families={**(model.families or {}), column: Known(levels)})
-        problem = prepare(model, sample, None, None, drop_dependent=False)
-        structures = view.structures if covariance else STRUCTURES
-        self._view = replace(view, sample=sample, problem=problem, structures=structures, wanted=True)
+        self.known, labels = Known(()).for_column(column, prepared.values[column]), prepared.values[column]
+        self._unlabelled, views = labels.isna().mean(), self.views
+        if self._unlabelled < 0.5:
+            views = [replace(views[:2][-1], structures=(covariance,) if covariance else STRUCTURES, wanted=True)]
+        self._pinned = [self._with_labels(view, labels.iloc[prepared.rows.searched]) for view in views]
+
+    def _with_labels(self, view: View, labels: pd.Series) -> View:
+        sample, model = view.sample.assign(**{self.known.column: labels.array}), view.problem.model
+        families = {**(model.families or {}), self.known.column: Known(self.known.levels)}
+        model = replace(model, k=len(self.known.levels), families=families)
+        return replace(view, sample=sample, problem=prepare(model, sample, None, None, drop_dependent=False))
 
     @cached_property
     def ks(self) -> list[int]:
@@ -64,8 +67,8 @@ class LabelledSearch(Search):
                 f"Column {quoted(self.known.column)} has {named} labels, which need a segment each. Only rows without "
                 "a label can make more."
             )
-        ranked = self._ranked({k: [self._view] for k in (named, asked or named)}, report)
-        return sorted(ranked, key=lambda one: one.fit.cell.bic)
+        ranked = self._ranked(dict.fromkeys((named, asked or named), self._pinned), report)
+        return sorted(ranked, key=lambda one: one.fit.cell.bic) if self._unlabelled < 0.5 else ranked
 
     def numbering(self, fit: Fit) -> Ints:
         return np.array(list(dict.fromkeys([*range(len(self.known.levels)), *super().numbering(fit).tolist()])))

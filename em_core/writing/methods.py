@@ -19,7 +19,8 @@ _SEARCH = (
 )
 _LABELLED = (
     "Rows with a known label were held in their own component while mixtures were fitted by the EM algorithm "
-    "(Dempster, Laird and Rubin, 1977){sample}. The covariance structure was chosen by BIC."
+    "(Dempster, Laird and Rubin, 1977){sample}. The fit was chosen by BIC if most rows had a label, and otherwise "
+    "by its partition."
 )
 _CORRECTED = (
     "Means of the columns that were not modelled are corrected for misclassification (Bolck, Croon and Hagenaars, "
