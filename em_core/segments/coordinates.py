@@ -70,12 +70,9 @@ def _scored(column: pd.Series, treatment: Treatment) -> tuple[Scale, Floats, Flo
     """A column's scale, its scores with 0 in gaps, and the variance that is hidden in each."""
     pulse()
     scale: Any
-    values: np.ndarray
     if treatment.levels:
-        values, hidden = (
-            column.astype(object).map({level: at for at, level in enumerate(treatment.levels)}).to_numpy(float),
-            0.0,
-        )
+        positions = pd.Index(treatment.levels).get_indexer(pd.Index(column, dtype=object))
+        values, hidden = np.where(positions < 0, np.nan, positions).astype(float), 0.0
         scale = line_of(values, treatment)
     elif treatment.nominal:
         codes, levels = pd.factorize(column)

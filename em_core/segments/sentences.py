@@ -10,6 +10,7 @@ from em_core.wording import capitalised, listed, percent, quoted
 MOST_TRAITS = 3
 NOTICEABLE, MARKED = 0.4, 1.5  # differences from the other segments, in overall standard deviations
 OTHER_SPREAD = 1.4
+MEDIUM = 0.5  # Cohen's (1988) d between two segments
 ON_EACH_SIDE = 0.25  # of the segments that differ from a middling one
 
 
@@ -38,7 +39,11 @@ def _sentence(profiles: Profiles, position: int) -> str:
     """A middling segment is far from the others one by one, although they may cancel out when taken together."""
     contrasts, others = profiles.contrasts[:, position], np.delete(profiles.values[0], position)
     steps = profiles.offsets[:, [position]] - np.delete(profiles.offsets, position, axis=1)
-    below, above = (steps >= NOTICEABLE).sum(axis=1), (steps <= -NOTICEABLE).sum(axis=1)
+    # Against the two segments' own spreads, since a skewed column's top segment dwarfs the steps below it.
+    within = np.maximum(1 - profiles.offsets**2 @ profiles.values[0] / profiles.values[0].sum(), 1e-12)
+    variances = profiles.spreads**2 * within[:, None]
+    effects = steps / np.sqrt((variances[:, [position]] + np.delete(variances, position, axis=1)) / 2 + 1e-300)
+    below, above = (effects >= MEDIUM).sum(axis=1), (effects <= -MEDIUM).sum(axis=1)
     between = (np.minimum(below, above) >= ON_EACH_SIDE * (below + above)) | ((below - above) * contrasts < 0)
     middling = between & (below * above > 0) & [measure.kind.endswith("mean") for measure in profiles.measures]
     strengths = np.where(middling, np.abs(steps) @ others / others.sum(), np.abs(contrasts))

@@ -194,8 +194,9 @@ def test_a_value_far_outside_what_was_fitted_gets_a_note_and_filled_counts_are_w
     assert (scores.impute()[0].loc[2, ["visits", "stars", "age"]].astype(float) % 1 == 0).all()
 
 
-def test_a_middle_segment_is_middling_although_the_others_cancel_out():
-    rows = pd.DataFrame({"spend": random().normal(np.repeat([10, 50, 90], [300, 200, 100]), 3)})
+@pytest.mark.parametrize("means", [(10, 50, 130), (10, 50, 800)])
+def test_a_middle_segment_is_middling_although_the_others_cancel_out_or_dwarf_it(means):
+    rows = pd.DataFrame({"spend": np.repeat(means, [300, 200, 150]) * random().normal(1, 0.1, 650)})
     assert describe(em.profile(em.find_segments(rows)))[1].startswith("Middling “spend” (")
 
 
