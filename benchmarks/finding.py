@@ -2,10 +2,12 @@
 
 python -m benchmarks.finding [--tables 100] [--first-seed 1000] [--folder tables/]
 
-A folder holds CSV files of real tables, whose `truth` column is not shown to either side.
+A folder holds CSV files of real tables, whose `truth` column is not shown to either side. `make bench TABLES=…`
+names it too.
 """
 
 import argparse
+import os
 from functools import partial
 from pathlib import Path
 
@@ -58,7 +60,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", type=int, default=100)
     parser.add_argument("--first-seed", type=int, default=1000)  # the rules were set on lower seeds
-    parser.add_argument("--folder", type=Path)
+    parser.add_argument("--folder", type=Path, default=os.environ.get("TABLES"))
     options = parser.parse_known_args()[0]
     accuracy(range(options.first_seed, options.first_seed + options.tables))
     speed(options.folder)

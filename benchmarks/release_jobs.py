@@ -3,12 +3,17 @@
 import json
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from timeit import repeat
 
 import numpy as np
 import pandas as pd
 
 import em_core as em
+from benchmarks.browser import on_a_table
+from benchmarks.driver import chromium, serve
+from benchmarks.measure import groups
 
 random = np.random.default_rng(0)
 
@@ -40,7 +45,16 @@ def jobs() -> dict[str, Callable[[], object]]:
     }
 
 
+def starts_answer() -> float:
+    """In the browser, by the release's own driver."""
+    with TemporaryDirectory() as folder, serve(Path(folder, "log.txt")) as address, chromium() as browser:
+        table = Path(folder, "table.csv")
+        pd.DataFrame(groups(10_000, 4, 3, apart=6).round(5)).add_prefix("x").to_csv(table, index=False)
+        return on_a_table(browser, address, table, "Starts", 2)[1] / 1000
+
+
 if __name__ == "__main__":
     first = repeat(partial(em.run, em.Mixture(2), overlapping(300, 2, 2)), repeat=1, number=1)[0]
     seconds = {name: min(repeat(job, repeat=4, number=1)) for name, job in jobs().items()}
+    seconds["Starts' answer to a new K, 10,000 × 4"] = starts_answer()
     print(json.dumps({"the first run, with nothing compiled": first} | seconds))
