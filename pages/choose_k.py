@@ -33,9 +33,7 @@ with groups:
     side, main = side_and_main()
 
 with side:
-    with st.container(key="choose-data-first"):
-        dataset = source_picker()
-    segment_controls("choose", dataset)
+    segment_controls("choose", source_picker())
 
 with main.container(key="segments-status", gap=None):
     found = current_found()

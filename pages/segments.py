@@ -31,8 +31,7 @@ TABS = {
 side, main = side_and_main()
 
 with side:
-    with st.container(key="segments-data-first"):
-        dataset = source_picker()
+    dataset = source_picker()
     segment_controls("segments", dataset)
     taking = st.container(key="segments-export")
 
@@ -49,8 +48,6 @@ with main.container(key="segments-result"):
     segment_lines(segments)
     show_doubts(segments.found)
     next_steps(segments.found)
-
-with main:
     show_open_tab("segments-tab", TABS, segments)
 
 with taking:

@@ -122,7 +122,9 @@ def test_a_latent_class_analysis_gets_the_figures_that_a_journal_asks_for(page, 
     enter(page, "Classes, up to", "3")
     expect(page.locator('[data-table="classes"] tbody tr')).to_have_count(3)
     settle(page)
-    choose(page, "Describe the fit", "2")
+    for k in "12":
+        choose(page, "Describe the fit", k)
+        settle(page)
     expect(page.locator('[data-table="residuals"]')).to_contain_text("B with E8.87")
     expect(page.locator(".st-key-journal-items .scatterlayer .js-line")).to_have_count(2)
     press(page, "Add the bootstrap tests")
