@@ -74,7 +74,7 @@ def test_on_a_phone_the_picture_comes_first_and_nothing_is_cut_off(visit, path):
         picture = page.locator(PICTURES).first
         expect(picture).to_be_in_viewport()
         assert all(field.bounding_box()["y"] > picture.bounding_box()["y"] for field in page.locator(FIELDS).all())
-    for name in page.locator(VIEWS).all_inner_texts()[1:]:
+    for name in page.locator(VIEWS).all_inner_texts()[:0:-1]:  # inner tabs before those that hide them
         page.locator(VIEWS).get_by_text(name, exact=True).tap()
         expect_to_fit(page, name)
 
