@@ -157,8 +157,8 @@ def from_document(entries: dict[str, Any]) -> Segmentation:
         raise _wrong(".".join(map(str, error.errors()[0]["loc"][:3])) or error.title) from None
     fitted = Fitted(model, schema, _params(model, schema, document.parameters))
     problem, vector = fitted.on({name: [np.nan] for name in schema.needed})  # the engine's own checks
-    for (parameter, checked), (_, saved) in zip(problem.read(vector).items(), fitted.params.items(), strict=True):
-        if parameter.domain.high == 1 and not np.allclose(checked, saved, rtol=0, atol=1e-6):
+    for (parameter, checked), (_, given) in zip(problem.read(vector).items(), fitted.params.items(), strict=True):
+        if parameter.domain.high == 1 and not np.allclose(checked, given, rtol=0, atol=1e-6):
             raise InputError("Some of its probabilities do not sum to 1.")
     logged = {column.name: column.log_of for column in document.columns if column.log_of is not None}
     names, groups = [each.name for each in document.segments], [each.components for each in document.segments]
