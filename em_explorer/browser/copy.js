@@ -28,6 +28,12 @@ function onReconnecting(call) {
   globalThis.emConnection.observe(app, { attributeFilter: ["data-test-connection-state"] });
 }
 
+// A call made while the page is drawn would send the controls' old values, such as the table that was in use before.
+function whenDrawn(call) {
+  const isDrawn = () => document.querySelector('[data-testid="stApp"]').dataset.testScriptState === "notRunning";
+  globalThis.emWhenDrawn = setTimeout(() => (isDrawn() ? call() : whenDrawn(call)), 250);
+}
+
 export default function ({ data: { question, names, parts }, setTriggerValue }) {
   const marks = document.body.dataset;
   onReconnecting(() => setTriggerValue("reply", {}));
@@ -42,6 +48,7 @@ export default function ({ data: { question, names, parts }, setTriggerValue }) 
   for (const name of before) if (!names.includes(name)) sessionStorage.removeItem(PREFIX + name);
   const refused = Object.keys(parts).filter((name) => !stores(name, parts[name]) && name !== names[0]);
   const lacking = names.filter((name) => !(name in parts) && !before.includes(name));
-  if (refused.length || lacking.length) setTriggerValue("reply", { refused, lacking });
+  clearTimeout(globalThis.emWhenDrawn);
+  if (refused.length || lacking.length) whenDrawn(() => setTriggerValue("reply", { refused, lacking }));
   marks.workspace = marks.question;
 }

@@ -52,7 +52,7 @@ def test_fit_plays_each_kind_of_em_and_says_what_it_climbs(visit):
         open_tab(page, tab)
     expect(page.get_by_role("button", name="Run plain EM")).to_be_visible()
     page.get_by_role("button", name="Find the best start").click()
-    expect(page.get_by_text("This start already reaches")).to_be_visible(timeout=60_000)
+    expect(page.get_by_text("This start already reaches")).to_be_visible()
 
     page.get_by_text("More settings").click()
     for variant, words in {"hard": "classification L", "stochastic": "does not climb", "annealed": "tempered"}.items():

@@ -14,14 +14,15 @@ from em_core.data import Dataset, preset, sample
 from em_explorer.text import number
 from em_explorer.workspace.settings import Settings
 from tests.browser.actions import open_tab
+from tests.families import log_normal
 from tests.made_up import further_table
 
-WITH_LOG_NORMAL = "import tests.families.log_normal; from streamlit.web.cli import main; main()"
+WITH_LOG_NORMAL = f"import {log_normal.__name__}; from em_explorer.server.command import main; main()"
 
 
 @pytest.fixture(scope="module")
 def app_url(tmp_path_factory):
-    command = [sys.executable, "-c", WITH_LOG_NORMAL, "run", "app.py"]
+    command = [sys.executable, "-c", WITH_LOG_NORMAL]
     with serve(tmp_path_factory.mktemp("server") / "log.txt", command) as address:
         yield address
 

@@ -153,6 +153,7 @@ def test_a_browser_with_no_room_says_so(page):
     } }""")
     give(page, DATA / "blobs.csv")
     expect(page.get_by_text("too large to keep in your browser")).to_be_visible()
+    shows(page, {"Data": "blobs.csv"})
 
 
 def in_use(page, words):

@@ -17,7 +17,8 @@ from em_core.models.preparation import problem_of
 from em_core.progress import Progress, reporting
 
 MOST_DRAWS = 10_000
-MOST_SQUAREM_STEPS = 100
+FEWEST_SQUAREM_STEPS, MOST_SQUAREM_STEPS = 6, 100
+HEAVY_OVERLAP = 0.25  # of a component's rows, that belong to others
 TOLERANCE = 1e-5  # in |ΔQ|; where components overlap, refits that stop sooner give too narrow intervals
 SOFTENING = 1e-3  # EM never leaves a probability of 0
 
@@ -55,6 +56,7 @@ def refit_resamples(
         problem = problem_of(fitted, data, weights, sequences)
         observations = problem.observations
         start = Starter(problem, random).softened(problem.vector_of(fitted.params)[None], SOFTENING)
+        steps = _steps_to_settle(problem.responsibilities(start[0]))
         resample = _rows if problem.model.independent_rows else _stretches
         size = round(observations.total_weight) if observations.n <= most_rows else most_rows
         rows = np.arange(problem.rows_passed) if problem.rows_counted is None else problem.rows_counted
@@ -63,13 +65,20 @@ def refit_resamples(
             report(draw / draws, f"resample {draw + 1} of {draws}")
             positions, counts, bounds = resample(observations, max(size, 1), random)
             candidates = Candidates.of(problem.on(observations.part(positions, counts, bounds)), start.copy())
-            for vector in candidates.converged(MOST_SQUAREM_STEPS, TOLERANCE).state.vectors:
+            for vector in candidates.converged(steps, TOLERANCE).state.vectors:
                 vectors.append(vector)
                 resamples.append((rows[positions], counts))
     if not vectors:
         raise InputError(f"A {problem.model.noun} collapsed in every resample. Try a smaller K, or a prior.")
     narrowing = (size / observations.total_weight) ** 0.5
     return Refits(problem.read(np.array(vectors)), draws - len(vectors), narrowing, resamples)
+
+
+def _steps_to_settle(responsibilities: Floats) -> int:
+    """EM is slow where components overlap. Elsewhere, later steps only move a parameter toward the end of its range."""
+    sizes = responsibilities.sum(axis=0) + 1e-300
+    overlap = ((responsibilities * (1 - responsibilities)).sum(axis=0) / sizes).max()
+    return round(np.interp(overlap, [0, HEAVY_OVERLAP], [FEWEST_SQUAREM_STEPS, MOST_SQUAREM_STEPS]))
 
 
 def _rows(observations: Observations, size: int, random: np.random.Generator) -> Part:
