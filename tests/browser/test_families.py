@@ -1,6 +1,7 @@
 """On a server that has also been given a family from outside, and no other change."""
 
 import re
+import runpy
 import sys
 
 import numpy as np
@@ -11,20 +12,22 @@ from scipy import stats
 import em_core as em
 from benchmarks.driver import Player, choose, enter, serve, settle, upload
 from em_core.data import Dataset, preset, sample
+from em_core.family_names import FAMILIES
 from em_explorer.text import number
 from em_explorer.workspace.settings import Settings
 from tests.browser.actions import open_tab
-from tests.families import log_normal
 from tests.made_up import further_table
 
-WITH_LOG_NORMAL = f"import {log_normal.__name__}; from em_explorer.server.command import main; main()"
+WITH_LOG_NORMAL = "import tests.families.log_normal; from em_explorer.server.command import main; main()"
 
 
 @pytest.fixture(scope="module")
 def app_url(tmp_path_factory):
     command = [sys.executable, "-c", WITH_LOG_NORMAL]
+    runpy.run_module("tests.families.log_normal")  # here too, where the visitor's workspace is checked
     with serve(tmp_path_factory.mktemp("server") / "log.txt", command) as address:
         yield address
+    del FAMILIES["log_normal"]
 
 
 def ends_at(page, result, key="fit"):
