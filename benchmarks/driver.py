@@ -12,6 +12,7 @@ from typing import Any
 
 import psutil
 from playwright.sync_api import Browser, Download, Locator, Page, Route, expect, sync_playwright
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 ROOT = Path(__file__).parents[1]
 COMMAND = (sys.executable, "-c", "from em_explorer.server.command import main; main()")
@@ -115,9 +116,15 @@ def await_server(page: Page, timeout: float = COMPILING_MS) -> None:
 def choose(page: Page, label: str, option: str) -> None:
     """Pick from one of Streamlit's menus, by the beginning of its label and a part of the option."""
     box = page.get_by_role("combobox", name=label).first
-    box.click()
-    box.fill(option)  # long menus draw only the options in view, and scrolling to the box closes its menu
-    page.get_by_role("option", name=option).first.click()
+    # Long menus draw only the options in view. Scrolling closes a menu, as when a fold is still opening.
+    for patience in 3_000, 10_000, PATIENCE_MS:
+        box.click()
+        box.fill(option)
+        try:
+            return page.get_by_role("option", name=option).first.click(timeout=patience)
+        except PlaywrightTimeout:
+            box.blur()
+    raise AssertionError(f"The menu “{label}” does not offer “{option}”.")
 
 
 def enter(page: Page, label: str, text: str) -> None:
