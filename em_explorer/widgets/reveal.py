@@ -22,5 +22,6 @@ def go_to(page: str, lands_on: str | None = None) -> None:
 
 def scroll_to_revealed() -> None:
     with st.container(key="reveal-place"):
+        run_script("menu.js", {}, key="close-the-menu")
         if wanted := st.session_state.get("revealed"):
             run_script("reveal.js", wanted, key="reveal")
