@@ -41,8 +41,8 @@ def verdict_on(chosen: Ranked, ranked: list[Ranked], result: Result, has_groups:
     if k > 1:
         words = firmness_in_words(chosen.firmness)
         why = (
-            f"The segments are {words}: other ways of cutting the rows in {k} agree with this one by "
-            f"{chosen.firmness:.2f}, where 1 is exactly and 0 is chance."
+            f"The segments are {words}. Their agreement with other ways of dividing the rows in {k} is "
+            f"{chosen.firmness:.2f}, on a scale from 0 (chance) to 1."
         )
     if k == 1:
         headline = "One segment, as asked." if has_groups else "No evidence of more than one group."

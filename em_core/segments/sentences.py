@@ -9,6 +9,7 @@ from em_core.wording import capitalised, listed, percent, quoted
 
 MOST_TRAITS = 3
 NOTICEABLE, MARKED = 0.4, 1.5  # differences from the other segments, in overall standard deviations
+HOW_OFTEN = ((0.9995, "always"), (0.95, "nearly always"), (0.5, "mostly"))
 OTHER_SPREAD = 1.4
 MEDIUM = 0.5  # Cohen's (1988) d between two segments
 ON_EACH_SIDE = 0.25  # of the segments that differ from a middling one
@@ -69,7 +70,7 @@ def _trait(profiles: Profiles, at: int, position: int, first: bool) -> str:
     value, rest = profiles.values[at, position], profiles.rest[at, position]
     numbers = f"({written(profiles, at, value)} against {written(profiles, at, rest)}{' in the rest' * first})"
     if measure.kind == "category":
-        often = "nearly always" if value >= 0.95 else "mostly" if value > 0.5 else "more often"
+        often = next((words for above, words in HOW_OFTEN if value > above), "more often")
         return f"{often} {quoted(measure.level)} in {quoted(measure.column)} {numbers}"
     if measure.kind == "mean direction":
         return f"its own {quoted(measure.column)} {numbers}"

@@ -236,4 +236,4 @@ def test_a_chain_of_groups_under_five_deviations_apart_is_not_joined_and_the_wor
     first, second = (em.select(rows, k=[3], covariance="EEE", seed=own).verdict for own in (0, 1))
     assert first.groups == second.groups == ((0,), (1,), (2,))
     assert first.kind == "separate"
-    assert f"are separate, and barely touch: they lie {first.separation:.1f} standard" in str(first)
+    assert f"are separate: they lie {first.separation:.1f} standard" in str(first)

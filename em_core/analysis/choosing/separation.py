@@ -6,7 +6,7 @@ SURE = 0.977  # the share of rows placed rightly between two equal Gaussians tha
 FEW_ROWS = 8
 WORDS = (
     (6.0, "are well separated"),
-    (APART, "are separate, and barely touch"),
+    (APART, "are separate"),
     (3.0, "overlap a little"),
     (TOLD_APART, "overlap"),
     (0.0, "overlap heavily"),
