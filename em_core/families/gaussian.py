@@ -350,10 +350,11 @@ class Gaussian(Family):
 
     def maximise(self, site: Site, rounds: int, statistics: Floats, vectors: Floats, updated: Floats) -> None:
         layout, may_turn = site.layout, True if len(vectors) != 1 or turns_axes(vectors[0]) else None
-        # Any number of rounds raises Q, so a large model takes fewer, and can be cancelled.
-        a_round = 3e-9 * layout.k * layout.d**3
-        rounds = min(rounds, 1 + int(SECONDS_FOR_ROUNDS / a_round))
-        seconds = seconds_an_m_step(layout) + (a_round * rounds if may_turn and layout.d > 10 else 0.0)
+        seconds = seconds_an_m_step(layout)
+        if layout.d > 10:  # any number of rounds raises Q, so a large model takes fewer, and can be cancelled
+            a_round = 3e-9 * layout.k * layout.d**3
+            rounds = min(rounds, 1 + int(SECONDS_FOR_ROUNDS / a_round))
+            seconds += a_round * rounds if may_turn else 0.0
         settings = layout, site.prior, site.floors, rounds, may_turn, site.fixed
         parallel_for(_maximise, len(vectors), seconds, *settings, statistics, vectors, updated)
 
