@@ -89,7 +89,7 @@ class Analyst(Uploader):
 
     def begin(self) -> None:
         self.act()
-        self.page.get_by_text("Finding segments").wait_for()
+        settle(self.page)
 
     def act(self) -> None:
         if not self.is_working():
