@@ -70,7 +70,8 @@ def verdict_on(chosen: Ranked, ranked: list[Ranked], result: Result, has_groups:
 
 
 def findings_on(prepared: Prepared, chosen: Ranked, result: Result) -> Iterator[Finding]:
-    categories = [one.column for one in prepared.modelled if one.nominal and one.column in chosen.view.sources]
+    coded = (one.column for one in prepared.modelled if one.nominal or one.how in ("rating", "count"))
+    categories = [name for name in coded if name in chosen.view.sources]
     for name in categories if chosen.k > 1 and len(prepared.modelled) > 1 else ():
         codes = pd.factorize(prepared.sample[name])[0]
         if name in prepared.values and agreements(np.array([codes, chosen.fit.labels])[:, codes >= 0])[0, 1] > THE_SAME:

@@ -176,10 +176,9 @@ def test_heavy_tails_get_students_t_and_no_segment_of_their_own():
 
 def test_segments_that_repeat_a_category_and_noise_that_takes_a_third_are_findings():
     table, labels = blobs()
-    kinds = [
-        finding.kind for finding in em.find_segments(table.assign(shop=labels.astype(str)), covariance="EEE").findings
-    ]
-    assert "repeats_category" in kinds
+    for shop in labels.astype(str), labels, labels + 1:
+        found = em.find_segments(table.assign(shop=shop), covariance="EEE")
+        assert "repeats_category" in [finding.kind for finding in found.findings]
     scattered = pd.concat([table, pd.DataFrame(random().uniform(-20, 60, (170, 2)), columns=["a", "b"])])
     assert "much_noise" in [finding.kind for finding in em.find_segments(scattered, 3, noise=True).findings]
 
