@@ -51,7 +51,7 @@ def test_a_sentence_names_what_differs_and_nothing_else():
     table["plan"] = np.where(second, "gold", "basic")
     first, other = describe(em.profile(em.run(em.Mixture(2), table, start=second.astype(int))))
     assert "uch lower “spend” (100 against 150" in first
-    assert "early always “gold” in “plan” (100% against 0%" in other
+    assert "lways “gold” in “plan” (100% against 0%" in other
     assert "same" not in first + other
 
 
