@@ -16,7 +16,7 @@ from em_core.progress import pulse
 
 FEWEST_ROWS = 8
 THINNEST = 100.0  # a ratio of variances, as Hathaway (1985) bounds them
-APART_IN_OTHER_COLUMNS = 2.0  # standard deviations between two equal Gaussians (Helguero, 1904)
+TOLD_APART = 2.0  # standard deviations; nearer than this, two equal Gaussians make one hump (Helguero, 1904)
 DOUBT_IN_STEPS = 1.5  # so values three recording steps apart are just apart
 
 
@@ -82,7 +82,7 @@ class Ellipsoids(NamedTuple):
         distances = _squared_distances(self.means[start] - self.means[start, component, None], between)
         distances -= 8 * np.log(elsewhere(start, component) + 1e-300)  # Bhattacharyya's overlap, as a distance
         distances[np.arange(len(start)), component] = np.inf
-        spurious[start, component] = distances.min(axis=1) <= APART_IN_OTHER_COLUMNS**2
+        spurious[start, component] = distances.min(axis=1) <= TOLD_APART**2
         return spurious
 
     def _on_one_line(self, start: np.ndarray, component: np.ndarray, steps: Floats) -> Flags:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from em_core.analysis.choosing.separation import TOLD_APART
 from em_core.data.sampling import spread_rows
 from em_core.families.params import Params
+from em_core.families.spurious import TOLD_APART
 from em_core.kernels.layout import Floats
 from em_core.latent.mixture import Mixture
 from em_core.limits import MAX_COLUMNS

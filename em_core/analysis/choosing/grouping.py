@@ -12,9 +12,9 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.special import expit, logsumexp
 
-from em_core.analysis.choosing.separation import TOLD_APART
 from em_core.data.sampling import spread_rows
 from em_core.families.levels import Levelled
+from em_core.families.spurious import TOLD_APART
 from em_core.kernels.layout import Floats
 from em_core.models.estimation import Estimation
 from em_core.progress import pulse

@@ -1,6 +1,7 @@
 """What a distance between two groups, in standard deviations, comes to in words."""
 
-TOLD_APART = 2.0  # nearer than this, two equal Gaussians make one hump
+from em_core.families.spurious import TOLD_APART
+
 APART = 4.0  # the halves of one hump never lie farther apart than a uniform's, which is √12 ≈ 3.5
 SURE = 0.977  # the share of rows placed rightly between two equal Gaussians that are APART
 FEW_ROWS = 8

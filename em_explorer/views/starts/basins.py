@@ -44,17 +44,24 @@ class Basins:
         return replace(shared, start=self.sweep.start_at(cell), seed=cell)
 
 
-def show_map(desk: Desk, side: Any, status: Any, main: Any) -> Link:
+def choose_sweep(desk: Desk, side: Any, status: Any) -> tuple[Any, Dataset, LaneControls, Lane, int] | None:
+    """A place for `sweep_controls`, the rows to map, the base start's controls and lane, and the mean that moves."""
     own_controls = side.container()
     with side:
         dataset = rows_control(desk)
     with status:
-        choice = base_and_mean(desk)
+        choice = _base_and_mean(desk)
     if choice is None:
-        return desk.link()
+        return None
     base, swept = choice
     controls = LaneControls("base", desk, base, lambda lane: replan(base=lane, swept=min(swept, desk.settings.k - 1)))
+    return own_controls, dataset, controls, base, swept
 
+
+def show_map(desk: Desk, side: Any, status: Any, main: Any) -> Link:
+    if (chosen := choose_sweep(desk, side, status)) is None:
+        return desk.link()
+    own_controls, dataset, controls, base, swept = chosen
     inputs = (dataset.digest, desk.settings, base, swept, desk.plan.size)
     with status:
         work = partial(mapped, dataset, controls.settings, swept, desk.plan.size)
@@ -103,7 +110,7 @@ def sweep_controls(desk: Desk, controls: LaneControls, base: Lane, swept: int, b
         typed_start(controls, basins.begun if basins else None)
 
 
-def base_and_mean(desk: Desk) -> tuple[Lane, int] | None:
+def _base_and_mean(desk: Desk) -> tuple[Lane, int] | None:
     """Those of the plan, or else the pair whose coarse map has the most to show."""
     plan, settings = desk.plan, desk.settings
     if plan.base is not None:

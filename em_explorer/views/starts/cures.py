@@ -15,11 +15,10 @@ from em_core.wording import capitalised, listed, percent
 from em_explorer import pictures
 from em_explorer.pictures.palette import NEUTRAL, OUTCOME_COLOURS
 from em_explorer.text import climbed, number
-from em_explorer.views.starts.basins import Basins, base_and_mean, map_data, mapped, sweep_controls
+from em_explorer.views.starts.basins import Basins, choose_sweep, map_data, mapped, sweep_controls
 from em_explorer.views.starts.outcomes import outcomes, summary
 from em_explorer.views.starts.plan import SMALL_GRID, Lane
 from em_explorer.views.starts.race import winner_of
-from em_explorer.views.starts.rows import rows_control
 from em_explorer.views.starts.runs import Runner, curves_of, gap_text, play, side_by_side
 from em_explorer.views.starts.state import Desk, LaneControls, replan
 from em_explorer.widgets.typed_start import typed_start
@@ -98,15 +97,9 @@ def _race_sentence(runners: Sequence[Runner]) -> str:
 
 
 def _show_maps(desk: Desk, side: Any, status: Any, main: Any) -> Link:
-    own_controls = side.container()
-    with side:
-        dataset = rows_control(desk)
-    with status:
-        choice = base_and_mean(desk)
-    if choice is None:
+    if (chosen := choose_sweep(desk, side, status)) is None:
         return desk.link()
-    base, swept = choice
-    controls = LaneControls("base", desk, base, lambda lane: replan(base=lane, swept=min(swept, desk.settings.k - 1)))
+    own_controls, dataset, controls, base, swept = chosen
     inputs = (dataset.digest, controls.settings, swept)
     with status:
         work = partial(mapped, dataset, controls.settings, swept, SMALL_GRID, variants=list(VARIANTS))
